@@ -1,0 +1,117 @@
+#include "cli/command.h"
+#include "cli/pipeline.h"
+#include "support/timer.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    KEY_REPEAT = 0x200,
+    MOST_REPEATS = 100000,
+    MOST_FORMS_LISTED = 60,
+};
+
+static error_t parse_repeat(int key, char *text, struct argp_state *state)
+{
+    if (key != KEY_REPEAT)
+        return ARGP_ERR_UNKNOWN;
+    long *repeats = ((struct options *)state->input)->own;
+    *repeats = options_number(state, "--repeat", text, 1, MOST_REPEATS);
+    return 0;
+}
+
+static const struct argp repeat_options = {
+    .options = (const struct argp_option[]){{"repeat", KEY_REPEAT, "N",
+                                             .doc = "Make N runs, to study their stability"},
+                                            {0}},
+    .parser = parse_repeat};
+
+static const struct syntax syntax = {
+    .description = "Measures every selected instruction form into the database. Resumes this "
+                   "machine's unfinished run with the same selection, and otherwise adds a run.",
+    .groups = {&database_options, &selection_options, &worker_options, &meter_options,
+               &format_options, &repeat_options}};
+
+static void append_shell_word(struct buffer *line, const char *word)
+{
+    buffer_append_byte(line, '\'');
+    for (; *word; word++)
+        buffer_append_text(line, *word == '\'' ? "'\\''" : (char[]){*word, 0});
+    buffer_append_byte(line, '\'');
+}
+
+static void suggest(const struct pipeline *pipeline, const char *example, bool has_doubts)
+{
+    struct buffer database = {0};
+    if (pipeline->options->names_database) {
+        buffer_append_text(&database, " --db ");
+        append_shell_word(&database, pipeline->options->database_path);
+    }
+    const char *option = buffer_text(&database);
+    fputs("Next:\n", stderr);
+    if (example)
+        fprintf(stderr, "  opsweep show%s '%s'\n  opsweep report%s --html results.html\n"
+                        "  opsweep compare%s\n", option, example, option, option);
+    if (has_doubts || !example)
+        fprintf(stderr, "  opsweep query%s 'SELECT form, reason FROM failures'\n", option);
+    if (has_doubts)
+        fputs("  opsweep doctor\n", stderr);
+    buffer_free(&database);
+}
+
+static bool summarise(struct pipeline *pipeline, double seconds, bool is_last, struct error *error)
+{
+    struct query *totals = database_query(pipeline->database, "sweep/totals", VALUES(pipeline->run_id));
+    while (query_next(totals)) {
+        long long ok = query_integer(totals, 0);
+        long long unstable = query_integer(totals, 1);
+        long long failed = query_integer(totals, 2);
+        long long skipped = query_integer(totals, 3);
+        enum format format = pipeline->options->format;
+        if (is_last && (format != FORMAT_TABLE || ok + unstable + failed + skipped <= MOST_FORMS_LISTED))
+            rows_print_query(database_query(pipeline->database, "sweep/results", VALUES(pipeline->run_id)),
+                             format, "");
+        fflush(stdout);
+        fprintf(stderr, "Run %lld finished in %.1f s: %lld forms ok, %lld unstable, %lld failed, "
+                        "%lld skipped.\n", (long long)pipeline->run_id, seconds, ok, unstable, failed,
+                skipped);
+        if (is_last)
+            suggest(pipeline, query_text(totals, 4), failed + unstable > 0);
+    }
+    return database_check(pipeline->database, error);
+}
+
+static bool sweep(struct pipeline *pipeline, long repeats, struct error *error)
+{
+    const core_groups *groups = &pipeline->groups;
+    size_t runs = (size_t)repeats * groups->count;
+    for (size_t i = 0; i < runs; i++) {
+        double start = timer_now();
+        if (!pipeline_begin_sweep(pipeline, &groups->items[i % groups->count], error) ||
+            !pipeline_complete(pipeline, error) ||
+            !summarise(pipeline, timer_now() - start, i + 1 == runs, error))
+            return false;
+    }
+    return true;
+}
+
+static int run(int count, char **arguments)
+{
+    long repeats = 1;
+    struct options options;
+    struct error error;
+    options_parse(&options, &syntax, &repeats, count, arguments);
+    if (!selection_check(&options.selection, &error)) {
+        options_free(&options);
+        return command_refuse(&error);
+    }
+    struct pipeline pipeline;
+    bool ok = pipeline_open(&pipeline, &options, options.database_path, DATABASE_CREATE, &error) &&
+              sweep(&pipeline, repeats, &error);
+    int status = command_finish(ok, &error);
+    pipeline_close(&pipeline);
+    options_free(&options);
+    return status;
+}
+
+const struct command sweep_command = {"sweep", "measure this CPU's instructions", 10, run};

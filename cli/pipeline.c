@@ -1,0 +1,151 @@
+#include "cli/pipeline.h"
+
+#include "cli/progress.h"
+#include "collector/collector.h"
+#include "collector/host.h"
+#include "planner/planner.h"
+#include "solver/solver.h"
+
+#include <signal.h>
+#include <stdio.h>
+
+static atomic_bool is_interrupted;
+static volatile sig_atomic_t interrupting_signal;
+
+static void note_interrupt(int signal)
+{
+    interrupting_signal = signal;
+    is_interrupted = true;
+}
+
+/* A second signal ends the program at once, which is as safe for the database and less tidy. */
+static void catch_interrupts(void)
+{
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+    TABLE_EACH(signal, signals) {
+        struct sigaction action;
+        sigaction(*signal, NULL, &action);
+        if (action.sa_handler == SIG_IGN && *signal == SIGHUP)
+            continue; /* under nohup */
+        action = (struct sigaction){.sa_handler = note_interrupt, .sa_flags = (int)SA_RESETHAND};
+        sigaction(*signal, &action, NULL);
+    }
+}
+
+static bool check_interrupt(const struct pipeline *pipeline, struct error *error)
+{
+    return !is_interrupted ||
+           error_set(error, "interrupted%s",
+                     database_path(pipeline->database) ? "; the same command resumes" : "");
+}
+
+bool pipeline_open(struct pipeline *pipeline, struct options *options, const char *path,
+                   enum database_access access, struct error *error)
+{
+    *pipeline = (struct pipeline){.options = options};
+    if (!cores_find(options_cpus(options), &pipeline->groups, error))
+        return false;
+    size_t cores = 0;
+    ARRAY_EACH(group, &pipeline->groups) {
+        if (!meter_choose(&pipeline->meter, options->meter, group, error))
+            return false;
+        pipeline->group = group;
+        cores += group->cores.count;
+    }
+    if (options->workers > cores)
+        fprintf(stderr, "opsweep: using %zu workers, one on each physical core\n", cores);
+    pipeline->database = database_open(path, access, error);
+    catch_interrupts();
+    return pipeline->database != NULL;
+}
+
+void pipeline_close(struct pipeline *pipeline)
+{
+    database_close(pipeline->database);
+    cores_free(&pipeline->groups);
+    if (is_interrupted) {
+        fflush(stdout);
+        raise(interrupting_signal);
+    }
+}
+
+bool pipeline_begin_run(struct pipeline *pipeline, const struct core_group *group, const char *kind,
+                        const char *settings, bool resumes, struct error *error)
+{
+    if (group != pipeline->group &&
+        !meter_choose(&pipeline->meter, pipeline->options->meter, group, error))
+        return false;
+    pipeline->group = group;
+    struct host host;
+    host_read(&host);
+    struct run_record run = host_describe_run(&host, &group->cpu, &pipeline->meter);
+    run.kind = kind;
+    run.settings = settings;
+    bool is_new = true;
+    database_begin(pipeline->database);
+    pipeline->run_id = resumes ? run_resume_or_add(pipeline->database, &run, &is_new)
+                               : run_add(pipeline->database, &run);
+    if (!database_commit(pipeline->database, error))
+        return false;
+    if (!pipeline->is_quiet)
+        fprintf(stderr, "%s run %lld on %s (%s%s%s) with the %s meter: %s\n",
+                is_new ? "Starting" : "Resuming", (long long)pipeline->run_id, group->cpu.brand,
+                group->cpu.uarch, *group->cpu.core_type ? ", " : "", group->cpu.core_type,
+                pipeline->meter.name, pipeline->meter.reason);
+    return true;
+}
+
+bool pipeline_begin_sweep(struct pipeline *pipeline, const struct core_group *group,
+                          struct error *error)
+{
+    struct buffer settings = {0};
+    selection_write_settings(&pipeline->options->selection, &settings);
+    bool ok = pipeline_begin_run(pipeline, group, "sweep", buffer_text(&settings), true, error);
+    buffer_free(&settings);
+    return ok;
+}
+
+bool pipeline_plan(struct pipeline *pipeline, int64_t *waiting_jobs, const char **purpose,
+                   struct error *error)
+{
+    struct planning planning = {.run_id = pipeline->run_id,
+                                .selection = &pipeline->options->selection};
+    while (planning.waiting_jobs == 0 && !planning.is_finished)
+        if (!check_interrupt(pipeline, error) ||
+            !solver_update(pipeline->database, pipeline->run_id, error) ||
+            !planner_advance(pipeline->database, &planning, error))
+            return false;
+    *waiting_jobs = planning.waiting_jobs;
+    *purpose = planning.purpose;
+    return true;
+}
+
+bool pipeline_collect(struct pipeline *pipeline, const char *purpose, struct error *error)
+{
+    struct progress progress;
+    progress_begin(&progress, purpose);
+    struct collection collection = {.run_id = pipeline->run_id,
+                                    .meter = &pipeline->meter,
+                                    .cpus = options_cpus(pipeline->options),
+                                    .worker_limit = pipeline->options->workers,
+                                    .is_interrupted = &is_interrupted,
+                                    .report_progress = pipeline->is_quiet ? NULL : progress_report,
+                                    .context = &progress};
+    bool ok = collector_run(pipeline->database, &collection, error);
+    progress_end(&progress);
+    return ok && check_interrupt(pipeline, error);
+}
+
+bool pipeline_complete(struct pipeline *pipeline, struct error *error)
+{
+    for (;;) {
+        int64_t waiting_jobs = 0;
+        const char *purpose = NULL;
+        if (!pipeline_plan(pipeline, &waiting_jobs, &purpose, error))
+            return false;
+        if (waiting_jobs == 0)
+            return true;
+        if (!pipeline_collect(pipeline, purpose, error))
+            return false;
+    }
+}

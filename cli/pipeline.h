@@ -1,0 +1,38 @@
+/* Where the planner, the collector and the solver meet: the steps of every command that measures. */
+#pragma once
+
+#include "cli/options.h"
+#include "collector/meter_choice.h"
+
+struct pipeline {
+    struct options *options;
+    struct database *database;
+    core_groups groups;
+    bool is_quiet; /* prints no progress */
+    /* Of the run in hand: */
+    const struct core_group *group;
+    struct meter_choice meter;
+    int64_t run_id;
+};
+
+/* Finds the cores, and checks the meter on each kind before any file is made. Then opens the
+ * database, in memory if `path` is NULL, and starts to catch interrupts. Close it in any case. */
+bool pipeline_open(struct pipeline *pipeline, struct options *options, const char *path,
+                   enum database_access access, struct error *error);
+/* If a signal interrupted the work, this ends the program by that signal once the file is safe. */
+void pipeline_close(struct pipeline *pipeline);
+
+/* Takes up this machine's unfinished run of that kind with those settings (JSON) on the group's
+ * cores, or adds one. `resumes` may be false to always add one. */
+bool pipeline_begin_run(struct pipeline *pipeline, const struct core_group *group, const char *kind,
+                        const char *settings, bool resumes, struct error *error);
+/* The same for a sweep of the options' selection. */
+bool pipeline_begin_sweep(struct pipeline *pipeline, const struct core_group *group,
+                          struct error *error);
+/* Solves and plans until jobs are waiting, or the run is finished and `*waiting_jobs` is 0. */
+bool pipeline_plan(struct pipeline *pipeline, int64_t *waiting_jobs, const char **purpose,
+                   struct error *error);
+/* Measures the run's waiting jobs. An interrupt is a failure. */
+bool pipeline_collect(struct pipeline *pipeline, const char *purpose, struct error *error);
+/* Plans and collects until the run is finished. */
+bool pipeline_complete(struct pipeline *pipeline, struct error *error);

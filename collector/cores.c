@@ -1,0 +1,110 @@
+#include "collector/cores.h"
+
+#include "support/file.h"
+#include "support/text.h"
+
+#include <ctype.h>
+#include <unistd.h>
+
+static bool parse_range(const char *text, cpu_set_t *set)
+{
+    char *end = NULL;
+    unsigned long first = strtoul(text, &end, 10);
+    unsigned long last = *end == '-' && isdigit((unsigned char)end[1]) ? strtoul(end + 1, &end, 10)
+                                                                       : first;
+    if (!isdigit((unsigned char)*text) || *end || first > last || last >= CPU_SETSIZE)
+        return false;
+    for (; first <= last; first++)
+        CPU_SET(first, set);
+    return true;
+}
+
+bool cpu_list_parse(const char *text, cpu_set_t *set, struct error *error)
+{
+    CPU_ZERO(set);
+    text_list ranges = {0};
+    text_list_split(&ranges, text, ",");
+    bool ok = ranges.count > 0;
+    ARRAY_EACH(range, &ranges)
+        ok = ok && parse_range(*range, set);
+    text_list_free(&ranges);
+    return ok || error_set(error, "`%s` is not a list of CPUs such as 0-3,8", text);
+}
+
+/* From the top down, since CPU 0 takes the most interrupts. */
+void cores_drop_siblings(const cpu_set_t *allowed, const char *sysfs_root, cpu_numbers *cores)
+{
+    cpu_set_t taken;
+    CPU_ZERO(&taken);
+    for (size_t cpu = CPU_SETSIZE; cpu-- > 0;) {
+        if (!CPU_ISSET(cpu, allowed) || CPU_ISSET(cpu, &taken))
+            continue;
+        *ARRAY_PUSH(cores) = (int)cpu;
+        char list[256];
+        cpu_set_t siblings;
+        struct error ignored;
+        if (file_read_line(list, sizeof list,
+                           "%s/devices/system/cpu/cpu%zu/topology/thread_siblings_list", sysfs_root,
+                           cpu) &&
+            cpu_list_parse(list, &siblings, &ignored))
+            CPU_OR(&taken, &taken, &siblings);
+    }
+}
+
+bool cores_pin(int cpu)
+{
+    cpu_set_t only;
+    CPU_ZERO(&only);
+    CPU_SET((size_t)cpu, &only);
+    return sched_setaffinity(0, sizeof only, &only) == 0;
+}
+
+static struct core_group *group_of(core_groups *groups, const struct cpu *cpu)
+{
+    ARRAY_EACH(group, groups)
+        if (text_equal(group->cpu.signature, cpu->signature))
+            return group;
+    struct core_group *group = ARRAY_PUSH(groups);
+    *group = (struct core_group){.cpu = *cpu};
+    return group;
+}
+
+bool cores_find(const cpu_set_t *wanted, core_groups *groups, struct error *error)
+{
+    *groups = (core_groups){0};
+    cpu_set_t own;
+    if (sched_getaffinity(0, sizeof own, &own) != 0)
+        return error_set_errno(error, "cannot read this process's CPUs");
+    cpu_set_t allowed = own;
+    if (wanted)
+        CPU_AND(&allowed, &allowed, wanted);
+    cpu_numbers cores = {0};
+    cores_drop_siblings(&allowed, "/sys", &cores);
+
+    /* Only a hybrid CPU needs a visit to every core. */
+    struct cpu cpu;
+    cpu_identify(&cpu);
+    bool is_hybrid = cpu.core_type[0];
+    ARRAY_EACH(core, &cores) {
+        if (is_hybrid && !cores_pin(*core))
+            continue;
+        if (is_hybrid)
+            cpu_identify(&cpu);
+        struct core_group *group = group_of(groups, &cpu);
+        *ARRAY_PUSH(&group->cores) = *core;
+    }
+    if (is_hybrid)
+        sched_setaffinity(0, sizeof own, &own);
+    free(cores.items);
+    return groups->count > 0 ||
+           error_set(error, "this process may use none of the CPUs in --cpus; `taskset -cp %d` "
+                            "lists those that it may", (int)getppid());
+}
+
+void cores_free(core_groups *groups)
+{
+    ARRAY_EACH(group, groups)
+        free(group->cores.items);
+    free(groups->items);
+    *groups = (core_groups){0};
+}

@@ -1,0 +1,74 @@
+/* The runner: a small static program that forks once for each snippet that its worker sends.
+ * opsweep carries it inside itself. Forking it costs a fraction of forking a worker, and its
+ * children have no database mapped. */
+#include "collector/runner/child.h"
+#include "support/file.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Shared with the child, because private pages would be copied after every fork. */
+struct exchange {
+    struct runner_reply reply;
+    struct runner_request request;
+    uint8_t payload[JOB_MAX_PAYLOAD];
+};
+
+static bool receive_request(struct exchange *exchange)
+{
+    const struct job_code *code = &exchange->request.code;
+    if (!file_receive(RUNNER_SOCKET, &exchange->request, sizeof exchange->request))
+        return false;
+    size_t size = code->state.size + code->setup.size + code->body.size + code->rewind.size;
+    return size <= JOB_MAX_PAYLOAD && file_receive(RUNNER_SOCKET, exchange->payload, size);
+}
+
+static void run_child(struct exchange *exchange)
+{
+    struct runner_reply *reply = &exchange->reply;
+    memset(reply, 0, offsetof(struct runner_reply, samples));
+    pid_t child = _Fork();
+    if (child == 0)
+        child_run(&exchange->request, exchange->payload);
+    int status = 0;
+    if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0) {
+        reply->outcome = OUTCOME_NOT_STARTED;
+        reply->exit_status = errno;
+    } else if (WIFSIGNALED(status)) {
+        reply->outcome = OUTCOME_KILLED;
+        reply->fault.signal = WTERMSIG(status);
+    } else {
+        reply->exit_status = WEXITSTATUS(status);
+    }
+}
+
+int main(void)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    /* Ctrl-C reaches the whole process group, and it is for the worker to decide when to stop. */
+    signal(SIGINT, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    prctl(PR_SET_NAME, "opsweep-runner");
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+
+    struct exchange *exchange = mmap(NULL, sizeof *exchange, PROT_READ | PROT_WRITE,
+                                     MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (exchange == MAP_FAILED || !child_prepare(&exchange->reply))
+        return EXIT_FAILURE;
+    while (receive_request(exchange)) {
+        run_child(exchange);
+        if (!file_send(RUNNER_SOCKET, &exchange->reply, sizeof exchange->reply))
+            break;
+    }
+    return EXIT_SUCCESS;
+}

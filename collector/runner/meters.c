@@ -1,0 +1,9 @@
+#include "collector/meter.h"
+
+#include <stddef.h>
+
+const struct meter *meter_of_kind(uint32_t kind)
+{
+    static const struct meter *const meters[METER_KIND_COUNT] = {[METER_CLOCK] = &clock_meter};
+    return kind < METER_KIND_COUNT ? meters[kind] : NULL;
+}

@@ -1,0 +1,77 @@
+#include "collector/x86/switch.h"
+
+#include <asm/prctl.h>
+#include <sys/syscall.h>
+
+#define FIELD(offset) [rip + switch_block + offset]
+
+    .intel_syntax noprefix
+    .text
+
+.macro restore_vectors image
+    mov eax, FIELD(SWITCH_COMPONENTS)
+    xor edx, edx
+    test eax, eax
+    jz 1f
+    xrstor64 FIELD(\image)
+    jmp 2f
+1:  fxrstor64 FIELD(\image)
+2:
+.endm
+
+.macro set_segment_base operation, base
+    mov rsi, FIELD(\base)
+    test rsi, rsi
+    jz 1f
+    mov edi, \operation
+    mov eax, SYS_arch_prctl
+    syscall
+1:
+.endm
+
+.macro read_ticks
+    lfence
+    rdtsc
+    shl rdx, 32
+    or rax, rdx
+.endm
+
+    .globl switch_to_snippet
+switch_to_snippet:
+    .irp name, rbx, rbp, r12, r13, r14, r15
+    push \name
+    .endr
+    pushfq
+    mov FIELD(SWITCH_OWN_STACK), rsp
+    set_segment_base ARCH_SET_FS, SWITCH_FS_BASE
+    set_segment_base ARCH_SET_GS, SWITCH_GS_BASE
+    restore_vectors SWITCH_IMAGE
+    mfence
+    read_ticks
+    mov FIELD(SWITCH_STARTED), rax
+    push qword ptr FIELD(SWITCH_FLAGS)
+    popfq
+    .set slot, SWITCH_GPRS
+    .irp name, rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15
+    mov \name, FIELD(slot)
+    .set slot, slot + 8
+    .endr
+    lfence
+    jmp FIELD(SWITCH_TARGET)
+
+    .globl switch_return
+switch_return:
+    read_ticks
+    mov rsp, FIELD(SWITCH_OWN_STACK)
+    popfq
+    sub rax, FIELD(SWITCH_STARTED)
+    mov rbx, rax
+    restore_vectors SWITCH_CLEAN_IMAGE
+    set_segment_base ARCH_SET_FS, SWITCH_OWN_FS_BASE
+    mov rax, rbx
+    .irp name, r15, r14, r13, r12, rbp, rbx
+    pop \name
+    .endr
+    ret
+
+    .section .note.GNU-stack, "", @progbits

@@ -1,0 +1,46 @@
+#include "isa/x86/aliases.h"
+
+#include "support/config.h"
+#include "support/text.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static void append_word(struct buffer *name, const char *word, const struct config *aliases)
+{
+    static const char *const conditionals[] = {"j", "set", "cmov"};
+    TABLE_EACH(stem, conditionals) {
+        const char *condition =
+            text_starts_with(word, *stem)
+                ? config_value(config_section(aliases, "conditions"), word + strlen(*stem))
+                : NULL;
+        if (condition) {
+            buffer_printf(name, "%s%s", *stem, condition);
+            return;
+        }
+    }
+    const char *mnemonic = config_value(config_section(aliases, "mnemonics"), word);
+    buffer_append_text(name, mnemonic ? mnemonic : word);
+}
+
+void aliases_normalise(struct buffer *name, const char *text)
+{
+    struct config aliases = {0};
+    config_load_asset(&aliases, "config/x86/aliases.ini");
+    struct buffer lowered = {0};
+    for (; *text; text++) {
+        buffer_append_byte(&lowered, (uint8_t)tolower((unsigned char)*text));
+        if (*text == ',')
+            buffer_append_byte(&lowered, ' ');
+    }
+    text_list words = {0};
+    text_list_split(&words, buffer_text(&lowered), " \t\r\n");
+    ARRAY_EACH(word, &words) {
+        if (word != words.items && **word != ',')
+            buffer_append_byte(name, ' ');
+        append_word(name, *word, &aliases);
+    }
+    text_list_free(&words);
+    buffer_free(&lowered);
+    config_free(&aliases);
+}

@@ -1,0 +1,42 @@
+/* The registers and memory that a snippet starts from. Databases store these structs as they are,
+ * so changing one changes the database format. */
+#pragma once
+
+#include "isa/x86/form.h"
+
+enum {
+    STATE_VECTOR_COUNT = 32,
+    STATE_VECTOR_BYTES = 64,
+    /* Low, so that 32-bit immediates and far pointers reach it. */
+    STATE_CODE_ADDRESS = 0x70100400,
+};
+
+struct machine_state {
+    uint64_t gprs[GPR_COUNT];
+    uint64_t flags;
+    uint64_t masks[8];
+    uint64_t fs_base, gs_base; /* 0 leaves them alone */
+    uint64_t code_address;     /* of the first copy of the body */
+    uint8_t vectors[STATE_VECTOR_COUNT][STATE_VECTOR_BYTES];
+    uint8_t x87[8][16];   /* st0 to st7, or mm0 to mm7 */
+    uint32_t mxcsr;
+    uint16_t x87_control;
+    uint16_t vector_bits; /* how much is loaded; the rest stays clean, which SSE code needs */
+    uint8_t x87_depth;    /* values on the stack; 8 for MMX */
+    uint8_t uses_evex;    /* loads the masks and the upper sixteen vectors */
+    uint8_t uses_tiles;
+    uint8_t unused[5];
+};
+
+/* Any number of these follow the registers, each followed by its pattern. */
+struct state_region {
+    uint64_t address, size;
+    uint64_t pattern_size; /* the pattern repeats to fill the region */
+};
+
+/* All zero, with the control registers that a Linux process starts with. */
+void state_init(struct machine_state *state);
+void state_append_region(struct buffer *stored, uint64_t address, uint64_t size,
+                         struct bytes pattern);
+/* Takes the next region off the front of `rest`. False at the end, or if it is cut short. */
+bool state_next_region(struct bytes *rest, struct state_region *region, struct bytes *pattern);

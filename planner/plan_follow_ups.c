@@ -1,0 +1,112 @@
+/* The stages that look again wherever a first result may show the snippet rather than the form. */
+#include "planner/plan.h"
+
+#include "planner/x86/stream.h"
+#include "schema/query.h"
+#include "schema/queue.h"
+
+#include <string.h>
+
+enum {
+    LONGEST_STRETCH = 100, /* holds; slower forms keep their chain's length as an upper bound */
+};
+
+/* Whole uops on up to four ports give halves, thirds and quarters. Anything else has another
+ * cause, which is worth a look; the result itself is never adjusted. */
+static bool is_explained_by_ports(double throughput)
+{
+    for (int ports = 3; ports <= 4; ports++)
+        if (fabs(throughput * ports - round(throughput * ports)) <= 0.03 * fmin(throughput * ports, 2))
+            return true;
+    return false;
+}
+
+static bool has_same_code(const struct job_code *code, const struct buffer *first_body,
+                          uint32_t first_unroll)
+{
+    return code->unroll == first_unroll && code->body.size == first_body->size &&
+           memcmp(code->body.data, first_body->data, first_body->size) == 0;
+}
+
+static void add_variants(struct plan *plan, const struct subject *subject, int64_t form_id,
+                         double throughput, double longest_latency)
+{
+    struct job_code code;
+    unsigned rotation = 0;
+    throughput_build(plan_new_snippet(plan), subject, "ordinary", VARIANT_INDEPENDENT, &code, &rotation);
+    /* Without latencies, assume one that few vector forms exceed. */
+    double latency = isnan(longest_latency) ? 5 : longest_latency;
+    bool may_be_chained = rotation > 0 && throughput * rotation <= 1.15 * latency;
+    const struct operand *memory = form_explicit_address(&subject->form);
+    if (subject->form.vector_bits > 0 && is_explained_by_ports(throughput) && !may_be_chained &&
+        !stream_has_carried_dependency(&subject->form) && !(memory && memory->writes))
+        return;
+
+    struct buffer first_body = {0};
+    buffer_append(&first_body, code.body.data, code.body.size);
+    uint32_t first_unroll = code.unroll;
+    for (enum throughput_variant variant = VARIANT_UNBROKEN; variant < VARIANT_COUNT; variant++)
+        if (throughput_build(plan_new_snippet(plan), subject, "ordinary", variant, &code, NULL) &&
+            !has_same_code(&code, &first_body, first_unroll))
+            plan_add_job(plan,
+                         (struct job){.form_id = form_id,
+                                      .kind = "throughput",
+                                      .label = throughput_variant_name(variant)},
+                         &code);
+    buffer_free(&first_body);
+}
+
+static const struct pair *find_pair(const pair_list *pairs, const struct query *row)
+{
+    ARRAY_EACH(pair, pairs)
+        if (text_equal(pair->source.name, query_text(row, 1)) &&
+            text_equal(pair->destination.name, query_text(row, 2)) &&
+            text_equal(pair->data, query_text(row, 3)))
+            return pair;
+    return NULL;
+}
+
+/* A chain that runs no slower than independent copies says only that the latency is no higher. */
+static void add_stretched_chains(struct plan *plan, const struct subject *subject, int64_t form_id)
+{
+    plan->pairs.count = 0;
+    struct query *rows = database_query(plan->database, "planner/hidden_pairs", VALUES(form_id));
+    while (query_next(rows)) {
+        if (plan->pairs.count == 0)
+            pairs_list(subject, &plan->pairs);
+        const struct pair *pair = find_pair(&plan->pairs, rows);
+        double holds = ceil(query_real(rows, 4) * 0.75) + 1;
+        struct job_code code;
+        if (pair && holds <= LONGEST_STRETCH &&
+            chain_build(plan_new_snippet(plan), subject, pair, (unsigned)holds, &code))
+            plan_add_chain(plan,
+                           (struct job){.form_id = form_id,
+                                        .pair_id = query_integer(rows, 0),
+                                        .label = "stretched",
+                                        .data = pair->data},
+                           &code);
+    }
+}
+
+void plan_follow_ups(struct plan *plan)
+{
+    struct query *forms = database_query(plan->database, "planner/measured", VALUES(plan->run_id));
+    while (query_next(forms)) {
+        struct subject subject;
+        subject_init(&subject, &plan->target, query_text(forms, 1));
+        int64_t form_id = query_integer(forms, 0);
+        add_variants(plan, &subject, form_id, query_real(forms, 2), query_real(forms, 3));
+        add_stretched_chains(plan, &subject, form_id);
+    }
+}
+
+void plan_remeasurements(struct plan *plan)
+{
+    ARRAY(int64_t) jobs = {0};
+    struct query *rows = database_query(plan->database, "planner/doubtful", VALUES(plan->run_id));
+    while (query_next(rows))
+        *ARRAY_PUSH(&jobs) = query_integer(rows, 0);
+    ARRAY_EACH(job, &jobs)
+        queue_measure_again(plan->database, *job, "measured again");
+    free(jobs.items);
+}

@@ -1,0 +1,91 @@
+/* The first stage: a row for every selected form, and its first throughput and latency jobs. */
+#include "planner/plan.h"
+
+#include "planner/x86/describe.h"
+#include "schema/query.h"
+
+#include <string.h>
+
+static void add_throughput(struct plan *plan, const struct subject *subject, int64_t form_id,
+                           const char *data)
+{
+    struct job_code code;
+    if (throughput_build(plan_new_snippet(plan), subject, data, VARIANT_INDEPENDENT, &code, NULL))
+        plan_add_job(plan,
+                     (struct job){.form_id = form_id,
+                                  .kind = "throughput",
+                                  .label = throughput_variant_name(VARIANT_INDEPENDENT),
+                                  .data = data},
+                     &code);
+}
+
+static void add_latencies(struct plan *plan, const struct subject *subject, int64_t form_id)
+{
+    pairs_list(subject, &plan->pairs);
+    ARRAY_EACH(pair, &plan->pairs) {
+        struct snippet *snippet = plan_new_snippet(plan);
+        struct job_code code;
+        bool has_chain = chain_build(snippet, subject, pair, 0, &code);
+        int64_t pair_id = database_insert(
+            plan->database, "planner/add_pair",
+            VALUES(form_id, pair->source.name, pair->destination.name, pair->data,
+                   has_chain && snippet->is_round_trip, snippet->unmeasured_links / snippet->copies,
+                   snippet->problem));
+        if (has_chain)
+            plan_add_chain(plan,
+                           (struct job){.form_id = form_id,
+                                        .pair_id = pair_id,
+                                        .label = "direct",
+                                        .data = pair->data},
+                           &code);
+    }
+}
+
+/* An exit to the hypervisor, for the solver to hold against forms that may or may not cause one. */
+static void add_exit_yardstick(struct plan *plan)
+{
+    const char *label = "hypervisor exit";
+    struct subject subject;
+    struct job_code code;
+    subject_init(&subject, &plan->target, target_always_trapped_form());
+    if (!database_integer(plan->database, "planner/helper", VALUES(plan->run_id, label)) &&
+        throughput_build(plan_new_snippet(plan), &subject, "ordinary", VARIANT_INDEPENDENT, &code,
+                         NULL))
+        plan_add_job(plan, (struct job){.kind = "helper", .label = label}, &code);
+}
+
+static void add_form(struct plan *plan, const struct subject *subject, bool is_virtual)
+{
+    int64_t form_id = describe_form(plan->database, plan->run_id, subject, NULL,
+                                    subject_rule(subject, "note"));
+    const char *trapped = subject_rule(subject, "trapped");
+    if (trapped && is_virtual) {
+        database_execute(plan->database, "planner/set_trapped", VALUES(form_id, trapped));
+        add_exit_yardstick(plan);
+    }
+    /* Latencies and ports are judged against the throughput, so every mode measures it. */
+    add_throughput(plan, subject, form_id, "ordinary");
+    const char *other_class = subject_rule(subject, "throughput_classes");
+    if (other_class && selection_has_mode(plan->selection, MODE_THROUGHPUT))
+        add_throughput(plan, subject, form_id, other_class);
+    if (selection_has_mode(plan->selection, MODE_LATENCY))
+        add_latencies(plan, subject, form_id);
+}
+
+void plan_forms(struct plan *plan)
+{
+    bool is_virtual = database_integer(plan->database, "planner/is_virtual", VALUES(plan->run_id));
+    struct buffer reason = {0};
+    for (size_t i = 0; i < catalogue_size; i++) {
+        if (!selection_includes(plan->selection, &catalogue_entries[i]))
+            continue;
+        struct subject subject;
+        subject_init(&subject, &plan->target, catalogue_entries[i].name);
+        buffer_clear(&reason);
+        if (target_skips(&plan->target, &subject.form, &reason))
+            describe_form(plan->database, plan->run_id, &subject, buffer_text(&reason), NULL);
+        else
+            add_form(plan, &subject, is_virtual);
+    }
+    buffer_free(&reason);
+}

@@ -1,0 +1,19 @@
+/* Adds to a sweep whatever jobs its results so far make possible. */
+#pragma once
+
+#include "planner/selection.h"
+#include "schema/database.h"
+
+struct planning {
+    int64_t run_id;
+    const struct selection *selection;
+    const char *assumed_features; /* NULL for the CPU at hand */
+    /* Set by planner_advance: */
+    int64_t waiting_jobs;
+    const char *purpose; /* of those jobs */
+    bool is_finished;
+};
+
+/* Plans the next stage in one transaction, unless jobs are waiting, or marks the run finished
+ * after the last. A stage may add no job. Bring the solver's results up to date before each call. */
+bool planner_advance(struct database *database, struct planning *planning, struct error *error);

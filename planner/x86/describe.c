@@ -1,0 +1,70 @@
+#include "planner/x86/describe.h"
+
+#include "isa/x86/catalogue.h"
+#include "isa/x86/listing.h"
+#include "planner/x86/values.h"
+
+static const char *type_of(const struct operand *operand)
+{
+    static const char *const files[FILE_COUNT] = {"gpr", "vector", "mask", "mmx",
+                                                  "x87", "tile",   "other"};
+    static const char *const kinds[] = {[OPERAND_MEMORY] = "memory",
+                                        [OPERAND_ADDRESS] = "address",
+                                        [OPERAND_IMMEDIATE] = "immediate",
+                                        [OPERAND_RELATIVE] = "relative"};
+    return operand->kind == OPERAND_REGISTER ? files[operand->file] : kinds[operand->kind];
+}
+
+/* Every string here is one of ours, and needs no escaping. */
+static void append_operand(struct buffer *json, const char *name, const char *type, unsigned bits,
+                           bool reads, bool writes)
+{
+    buffer_printf(json, "%s{\"name\":\"%s\",\"type\":\"%s\",\"bits\":%u,\"access\":\"%s%s\"}",
+                  json->size > 1 ? "," : "", name, type, bits, reads ? "r" : "", writes ? "w" : "");
+}
+
+static void write_operands(struct buffer *json, const struct form *form)
+{
+    buffer_append_byte(json, '[');
+    for (size_t i = 0; i < form->operand_count; i++) {
+        const struct operand *operand = &form->operands[i];
+        char name[OPERAND_NAME_SIZE];
+        operand_write_name(operand, name);
+        append_operand(json, name, type_of(operand),
+                       operand->kind == OPERAND_REGISTER ? operand->register_bits : operand->bits,
+                       operand->reads, operand->writes);
+    }
+    if (form->flags_read || form->flags_written)
+        append_operand(json, "flags", "flags", 64, form->flags_read, form->flags_written);
+    buffer_append_byte(json, ']');
+}
+
+int64_t describe_form(struct database *database, int64_t run_id, const struct subject *subject,
+                      const char *skip_reason, const char *note)
+{
+    const struct form *form = &subject->form;
+    struct bytes code = catalogue_encoding(catalogue_find(form->name));
+    struct buffer encoding = {0};
+    struct buffer assembly = {0};
+    struct buffer operands = {0};
+    buffer_append_hex(&encoding, code);
+    listing_append_instruction(&assembly, code, 0);
+    write_operands(&operands, form);
+    int64_t id = run_add_form(database, &(struct form_record){
+                                            .run_id = run_id,
+                                            .name = form->name,
+                                            .mnemonic = form->mnemonic,
+                                            .isa = form->isa,
+                                            .category = form->category,
+                                            .encoding = buffer_text(&encoding),
+                                            .assembly = buffer_text(&assembly),
+                                            .operands = buffer_text(&operands),
+                                            .capstone = listing_cross_check(code),
+                                            .skip_reason = skip_reason,
+                                            .note = note,
+                                        });
+    buffer_free(&encoding);
+    buffer_free(&assembly);
+    buffer_free(&operands);
+    return id;
+}

@@ -1,0 +1,27 @@
+/* The helper instructions that carry a dependency from a destination back to a source, and that
+ * count themselves in the snippet so that their latency can come off the result. */
+#pragma once
+
+#include "planner/x86/binding.h"
+
+/* A register, or the flags. */
+struct link_end {
+    bool is_flags;
+    uint16_t flag; /* the one to read, when the link starts at the flags */
+    struct place place;
+    struct pattern value; /* the one to arrive with, when the link ends at a register */
+};
+
+/* Makes `to` depend on `from` and on nothing else that changes. Only a link that starts at the
+ * flags leaves them alone. */
+void links_connect(struct snippet *snippet, const struct link_end *from, const struct link_end *to);
+/* Lengthens the chain through a register by `count` holds, without changing its value. */
+void links_stretch(struct snippet *snippet, struct place place, unsigned count);
+/* A register that can take `bits` of memory to or from `partner`. */
+struct place links_carrier(struct snippet *snippet, const struct link_end *partner,
+                           const struct operand *memory);
+void links_store(struct snippet *snippet, struct address address, unsigned bits, struct place from);
+void links_load(struct snippet *snippet, struct place to, struct address address, unsigned bits);
+
+/* Builds the chain that measures one helper, and appends its name. */
+void links_build_helper(struct snippet *snippet, const struct helper *helper, struct buffer *name);

@@ -1,0 +1,39 @@
+/* A results database. The handle keeps its first failure, and every later query does nothing and
+ * has no rows, so callers check once: with database_commit, or with database_check. A handle is
+ * for one thread. */
+#pragma once
+
+#include "support/error.h"
+
+#include <stdint.h>
+
+enum {
+    DATABASE_APPLICATION_ID = 0x6f707377, /* "opsw" */
+    DATABASE_VERSION = 1,
+};
+
+enum database_access {
+    DATABASE_READ,
+    DATABASE_WRITE,
+    DATABASE_CREATE, /* writes, and makes the file if it is missing or empty */
+};
+
+struct database;
+
+/* Refuses, without changing it, a file that is not an opsweep database or is of a newer format.
+ * A NULL path gives a new database in memory. Returns NULL on failure. */
+struct database *database_open(const char *path, enum database_access access, struct error *error);
+/* A second writer of the same file, for another thread. Close it before the first. */
+struct database *database_open_another(const struct database *first, struct error *error);
+/* Rolls back what is not committed. The last writer leaves a single file. Accepts NULL. */
+void database_close(struct database *database);
+/* NULL for a database in memory. */
+const char *database_path(const struct database *database);
+
+/* Starts a transaction. A writer's takes the write lock at once, waiting if it must. */
+void database_begin(struct database *database);
+/* Commits, or rolls back and reports the failure if there has been one. */
+bool database_commit(struct database *database, struct error *error);
+void database_rollback(struct database *database);
+/* Reports and forgets the failure, if there has been one. */
+bool database_check(struct database *database, struct error *error);

@@ -1,0 +1,39 @@
+/* A job: everything that the collector needs to measure one snippet. */
+#pragma once
+
+#include "schema/database.h"
+#include "support/buffer.h"
+
+enum {
+    LOOP_IN_MEMORY = -1,
+};
+
+/* What a body does on purpose, which validation must not hold against it, and what to read. */
+enum job_trait {
+    JOB_MISSES_CACHES = 1 << 0,
+    JOB_MISSES_BRANCHES = 1 << 1,
+    JOB_COUNTS_PORTS = 1 << 2, /* read uop and port counters too, where there are any */
+    JOB_NEEDS_PRECISION = 1 << 3, /* take every sample that an attempt allows */
+};
+
+/* The collector runs `setup`, then loops over `unroll` copies of `body` followed by `rewind`. */
+struct job_code {
+    struct bytes state; /* restored before every run; the ISA defines its layout */
+    struct bytes setup, body, rewind;
+    uint32_t unroll;
+    int32_t loop_register;      /* free for the loop to count in, or LOOP_IN_MEMORY */
+    uint32_t body_instructions; /* executed by one copy, or 0 if that is not known */
+    uint32_t rewind_instructions;
+    uint32_t traits;
+};
+
+struct job {
+    int64_t run_id, form_id, pair_id; /* the last two may be 0 */
+    const char *kind, *label;
+    const char *data; /* NULL means ordinary */
+    uint32_t copies;  /* results are cycles per body, divided by this */
+    struct job_code code;
+};
+
+/* Adds a pending job and returns its id. */
+int64_t job_add(struct database *database, const struct job *job);

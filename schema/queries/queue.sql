@@ -1,0 +1,98 @@
+-- name: add_claim
+INSERT INTO claims (run_id, pid_space, pid, pid_start, expires_at)
+SELECT ?1, ?2, ?3, ?4, unixepoch() + ?5
+WHERE EXISTS (SELECT 1 FROM jobs WHERE run_id = ?1 AND state = 'pending');
+
+-- name: claim
+UPDATE jobs SET state = 'running', claim_id = ?2
+WHERE id IN (SELECT id FROM jobs WHERE run_id = ?1 AND state = 'pending'
+             ORDER BY attempts, id LIMIT ?3);
+
+-- name: claimed
+SELECT jobs.id, attempts, sample_count, unroll, coalesce(loop_register, -1), body_instructions,
+       rewind_instructions, traits, states.content, setup, body, rewind
+FROM jobs
+JOIN snippets ON snippets.job_id = jobs.id
+JOIN states ON states.id = snippets.state_id
+WHERE claim_id = ?1;
+
+-- name: claims
+SELECT id, pid_space, pid, pid_start, expires_at < unixepoch() FROM claims WHERE run_id = ?1;
+
+-- name: holds_claim
+SELECT count(*) FROM claims WHERE id = ?1;
+
+-- name: release
+UPDATE jobs SET state = 'pending', claim_id = NULL WHERE claim_id = ?1;
+
+-- name: delete_claim
+DELETE FROM claims WHERE id = ?1;
+
+-- name: unfinished
+SELECT (SELECT count(*) FROM jobs WHERE run_id = ?1 AND state = 'pending')
+     + (SELECT count(*) FROM claims JOIN jobs ON claim_id = claims.id WHERE claims.run_id = ?1);
+
+-- name: add_sample
+INSERT INTO samples (job_id, sample, cycles, context_switches, page_faults, drift_ppm, probe_ppm,
+                     rejected_reason)
+VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8);
+
+-- name: median
+-- The median and interquartile range of a job's accepted samples, or of all if it has no others,
+-- and whether they have settled: five accepted, and a median that is certain to about 1%.
+WITH ranked AS (
+    SELECT cycles, rejected_reason IS NULL AS is_accepted,
+           row_number() OVER ordered AS position, count(*) OVER ordered AS n
+    FROM samples
+    WHERE job_id = ?1 AND cycles IS NOT NULL
+      AND (rejected_reason IS NULL
+           OR NOT EXISTS (SELECT 1 FROM samples WHERE job_id = ?1 AND rejected_reason IS NULL))
+    WINDOW ordered AS (ORDER BY cycles ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
+),
+middle AS (
+    SELECT avg(cycles) FILTER (WHERE position * 2 BETWEEN n AND n + 2) AS median,
+           max(cycles) - min(cycles) AS spread, is_accepted, n
+    FROM ranked WHERE position > n / 4 AND position <= n - n / 4
+)
+SELECT median, spread, is_accepted AND n >= 5 AND spread * spread <= n * 1e-4 * median * median
+FROM middle;
+
+-- name: record
+UPDATE jobs
+SET state = ?2, claim_id = NULL, attempts = attempts + 1, sample_count = sample_count + ?3,
+    cycles = ?4 / copies, spread = ?5 / copies,
+    quality = CASE WHEN ?6 THEN 'good' WHEN ?4 IS NOT NULL THEN 'unstable' END,
+    error = iif(?2 = 'failed', 'no sample could be read: ' || coalesce(
+        (SELECT rejected_reason FROM samples WHERE job_id = ?1 ORDER BY sample DESC), 'none taken'),
+        NULL)
+WHERE id = ?1;
+
+-- name: fail
+UPDATE jobs
+SET state = 'failed', claim_id = NULL, attempts = attempts + 1, error = ?2, cycles = NULL,
+    spread = NULL, quality = NULL
+WHERE id = ?1;
+
+-- name: quiet_probe
+SELECT quiet_probe FROM runs WHERE id = ?1;
+
+-- name: set_quiet_probe
+UPDATE runs SET quiet_probe = ?2 WHERE id = ?1;
+
+-- name: reopen_shared
+UPDATE jobs SET state = 'pending', attempts = 0, cycles = NULL, spread = NULL, quality = NULL
+WHERE run_id = ?1 AND state = 'done'
+  AND EXISTS (SELECT 1 FROM samples
+              WHERE job_id = jobs.id AND rejected_reason IS NULL AND probe_ppm > ?2);
+
+-- name: reject_shared
+UPDATE samples SET rejected_reason = ?3
+WHERE rejected_reason IS NULL AND probe_ppm > ?2
+  AND job_id IN (SELECT id FROM jobs WHERE run_id = ?1 AND sample_count > 0);
+
+-- name: reject_all
+UPDATE samples SET rejected_reason = ?2 WHERE job_id = ?1 AND rejected_reason IS NULL;
+
+-- name: reopen
+UPDATE jobs SET state = 'pending', attempts = 0, cycles = NULL, spread = NULL, quality = NULL
+WHERE id = ?1 AND state = 'done';

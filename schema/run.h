@@ -1,0 +1,28 @@
+/* Rows of `runs` and `forms`. */
+#pragma once
+
+#include "schema/database.h"
+
+/* An empty or NULL string is stored as NULL. */
+struct run_record {
+    const char *kind;
+    const char *uarch, *cpu_model, *cpu_signature, *core_type;
+    const char *microcode, *kernel, *hypervisor, *host;
+    const char *meter, *meter_reason;
+    const char *settings; /* JSON */
+};
+
+struct form_record {
+    int64_t run_id;
+    const char *name;
+    const char *mnemonic, *isa, *category;
+    const char *encoding, *assembly, *operands, *capstone;
+    const char *skip_reason, *note;
+};
+
+int64_t run_add(struct database *database, const struct run_record *run);
+/* The unfinished run that the same machine began with the same settings, or else a new one. */
+int64_t run_resume_or_add(struct database *database, const struct run_record *run, bool *is_new);
+/* Does nothing while any of its jobs is unfinished. */
+void run_finish(struct database *database, int64_t run_id);
+int64_t run_add_form(struct database *database, const struct form_record *form);

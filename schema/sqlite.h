@@ -1,0 +1,30 @@
+/* Private to this folder: what a database handle holds. */
+#pragma once
+
+#include "schema/database.h"
+#include "support/memory.h"
+
+#include <sqlite3.h>
+
+struct query {
+    struct database *database;
+    char *name;
+    sqlite3_stmt *statement; /* NULL if it could not be prepared */
+    bool has_ended;
+};
+
+struct database {
+    sqlite3 *connection;
+    char *path;
+    bool is_writer, is_secondary;
+    double waiting_since;
+    ARRAY(struct query *) queries;
+    bool has_failed;
+    struct error failure;
+};
+
+/* Records SQLite's last error, with its remedy, unless an earlier one is recorded. */
+void database_record_failure(struct database *database);
+/* Runs statements that take no arguments and return nothing. */
+void database_run_script(struct database *database, const char *sql);
+void database_free_queries(struct database *database);

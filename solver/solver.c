@@ -1,0 +1,37 @@
+#include "solver/solver.h"
+
+#include "schema/query.h"
+#include "solver/latency.h"
+#include "support/memory.h"
+
+static void solve_timings(struct database *database, int64_t run_id)
+{
+    database_execute(database, "solver/clear_throughputs", VALUES(run_id));
+    database_execute(database, "solver/choose_throughputs", VALUES(run_id));
+    latency_solve(database, run_id);
+    database_execute(database, "solver/flag_throughputs", VALUES(run_id));
+}
+
+/* Each reads only jobs of its own kinds, and the parts before it. */
+static const struct part {
+    const char *name;
+    void (*solve)(struct database *database, int64_t run_id);
+} parts[] = {
+    {"timings", solve_timings},
+};
+
+bool solver_update(struct database *database, int64_t run_id, struct error *error)
+{
+    database_begin(database);
+    bool has_changed = false;
+    TABLE_EACH(part, parts) {
+        int64_t progress = database_integer(database, "solver/progress", VALUES(run_id, part->name));
+        if (database_execute(database, "solver/note_progress", VALUES(run_id, part->name, progress)))
+            has_changed = true;
+        if (has_changed)
+            part->solve(database, run_id);
+    }
+    if (has_changed)
+        database_execute(database, "solver/summarise", VALUES(run_id));
+    return database_commit(database, error);
+}

@@ -1,0 +1,8 @@
+/* Works out what follows from several jobs, and stores it where the views read it. */
+#pragma once
+
+#include "schema/database.h"
+
+/* Brings a run's results up to date with its finished jobs, in one transaction. Does little if
+ * nothing has changed. */
+bool solver_update(struct database *database, int64_t run_id, struct error *error);

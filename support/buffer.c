@@ -1,0 +1,81 @@
+#include "support/buffer.h"
+
+#include "support/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static uint8_t *extend(struct buffer *buffer, size_t size)
+{
+    buffer->data = memory_reserve(buffer->data, &buffer->capacity, buffer->size + size + 1, 1);
+    uint8_t *added = buffer->data + buffer->size;
+    buffer->size += size;
+    added[size] = 0;
+    return added;
+}
+
+void buffer_append(struct buffer *buffer, const void *data, size_t size)
+{
+    if (size > 0)
+        memcpy(extend(buffer, size), data, size);
+}
+
+void buffer_append_text(struct buffer *buffer, const char *text)
+{
+    buffer_append(buffer, text, strlen(text));
+}
+
+void buffer_append_byte(struct buffer *buffer, uint8_t byte)
+{
+    *extend(buffer, 1) = byte;
+}
+
+void buffer_append_hex(struct buffer *buffer, struct bytes bytes)
+{
+    static const uint8_t digits[] = "0123456789abcdef";
+    uint8_t *text = extend(buffer, 2 * bytes.size);
+    for (size_t i = 0; i < bytes.size; i++) {
+        text[2 * i] = digits[bytes.data[i] >> 4];
+        text[2 * i + 1] = digits[bytes.data[i] & 15];
+    }
+}
+
+void buffer_printf(struct buffer *buffer, const char *format, ...)
+{
+    char short_text[256];
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size = (size_t)vsnprintf(short_text, sizeof short_text, format, arguments);
+    va_end(arguments);
+    if (size < sizeof short_text) {
+        buffer_append(buffer, short_text, size);
+        return;
+    }
+    va_start(arguments, format);
+    vsnprintf((char *)extend(buffer, size), size + 1, format, arguments);
+    va_end(arguments);
+}
+
+const char *buffer_text(const struct buffer *buffer)
+{
+    return buffer->data ? (const char *)buffer->data : "";
+}
+
+struct bytes buffer_bytes(const struct buffer *buffer)
+{
+    return (struct bytes){(const uint8_t *)buffer_text(buffer), buffer->size};
+}
+
+void buffer_clear(struct buffer *buffer)
+{
+    buffer->size = 0;
+    if (buffer->data)
+        buffer->data[0] = 0;
+}
+
+void buffer_free(struct buffer *buffer)
+{
+    free(buffer->data);
+    *buffer = (struct buffer){0};
+}

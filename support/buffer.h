@@ -1,0 +1,31 @@
+/* Growable bytes, always followed by a NUL so that they can serve as text. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Bytes that someone else owns. */
+struct bytes {
+    const uint8_t *data;
+    size_t size;
+};
+
+/* Starts zeroed. */
+struct buffer {
+    uint8_t *data;
+    size_t size, capacity;
+};
+
+void buffer_append(struct buffer *buffer, const void *data, size_t size);
+void buffer_append_text(struct buffer *buffer, const char *text);
+void buffer_append_byte(struct buffer *buffer, uint8_t byte);
+/* Two lower-case digits a byte. */
+void buffer_append_hex(struct buffer *buffer, struct bytes bytes);
+void buffer_printf(struct buffer *buffer, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+/* Never NULL. */
+const char *buffer_text(const struct buffer *buffer);
+struct bytes buffer_bytes(const struct buffer *buffer);
+/* Empties it and keeps the memory. */
+void buffer_clear(struct buffer *buffer);
+void buffer_free(struct buffer *buffer);

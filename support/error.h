@@ -1,0 +1,15 @@
+/* A failure's message, written where its cause is known and printed by the command line. */
+#pragma once
+
+#include <stdbool.h>
+
+struct error {
+    char message[2048];
+};
+
+/* Both return false, so that a failing function can end with `return error_set(...)`.
+ * An argument may be the error's own message, to put context around it. */
+bool error_set(struct error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Appends ": " and the text of errno. */
+bool error_set_errno(struct error *error, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));

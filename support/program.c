@@ -1,0 +1,82 @@
+#include "support/program.h"
+
+#include "support/file.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* The three streams are files in memory: unlike pipes, they never fill up and block. */
+bool program_start(struct program *program, const char *const *arguments, struct bytes input,
+                   struct error *error)
+{
+    *program = (struct program){.output_file = memfd_create("stdout", MFD_CLOEXEC),
+                                .errors_file = memfd_create("stderr", MFD_CLOEXEC)};
+    int input_file = memfd_create("stdin", MFD_CLOEXEC);
+    bool ok = input_file >= 0 && program->output_file >= 0 && program->errors_file >= 0 &&
+              file_send(input_file, input.data, input.size) && lseek(input_file, 0, SEEK_SET) == 0;
+    if (ok) {
+        posix_spawn_file_actions_t actions;
+        posix_spawn_file_actions_init(&actions);
+        posix_spawn_file_actions_adddup2(&actions, input_file, STDIN_FILENO);
+        posix_spawn_file_actions_adddup2(&actions, program->output_file, STDOUT_FILENO);
+        posix_spawn_file_actions_adddup2(&actions, program->errors_file, STDERR_FILENO);
+        int failure = posix_spawnp(&program->pid, arguments[0], &actions, NULL,
+                                   (char *const *)arguments, environ);
+        posix_spawn_file_actions_destroy(&actions);
+        errno = failure;
+        ok = failure == 0;
+    }
+    if (!ok) {
+        error_set_errno(error, "cannot run %s", arguments[0]);
+        program->pid = 0;
+    }
+    if (input_file >= 0)
+        close(input_file);
+    return ok;
+}
+
+static bool read_stream(int file, struct buffer *content)
+{
+    char chunk[65536];
+    ssize_t size = 0;
+    while ((size = pread(file, chunk, sizeof chunk, (off_t)content->size)) > 0)
+        buffer_append(content, chunk, (size_t)size);
+    return size == 0;
+}
+
+bool program_wait(struct program *program, struct error *error)
+{
+    int status = 0;
+    if (TEMP_FAILURE_RETRY(waitpid(program->pid, &status, 0)) < 0)
+        return error_set_errno(error, "cannot wait for a program");
+    program->pid = 0;
+    program->exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    return (read_stream(program->output_file, &program->output) &&
+            read_stream(program->errors_file, &program->errors)) ||
+           error_set_errno(error, "cannot read a program's output");
+}
+
+bool program_run(struct program *program, const char *const *arguments, struct bytes input,
+                 struct error *error)
+{
+    return program_start(program, arguments, input, error) && program_wait(program, error);
+}
+
+void program_free(struct program *program)
+{
+    if (program->pid > 0) {
+        kill(program->pid, SIGKILL);
+        waitpid(program->pid, NULL, 0);
+    }
+    if (program->output_file > 0)
+        close(program->output_file);
+    if (program->errors_file > 0)
+        close(program->errors_file);
+    buffer_free(&program->output);
+    buffer_free(&program->errors);
+    *program = (struct program){0};
+}
