@@ -28,12 +28,14 @@ static void print_help(FILE *stream)
 static int run(const char *name, int count, char **arguments)
 {
     const struct command *nearest = commands[0];
-    for (const struct command *const *command = commands; *command; command++)
+    for (const struct command *const *command = commands + 1; *command; command++)
         if (text_distance(name, (*command)->name) < text_distance(name, nearest->name))
             nearest = *command;
     if (!text_equal(name, nearest->name)) {
-        fprintf(stderr, "opsweep: there is no command `%s`; did you mean `%s`? `opsweep --help` "
-                        "lists them all\n", name, nearest->name);
+        fprintf(stderr,
+                "opsweep: there is no command `%s`; did you mean `%s`? `opsweep --help` "
+                "lists them all\n",
+                name, nearest->name);
         return EXIT_USAGE;
     }
     char title[32];
@@ -68,7 +70,8 @@ int main(int count, char **arguments)
     }
     if (text_equal(first, "help") && count > 2)
         return run(arguments[2], 2, (char *[]){NULL, "--help", NULL});
-    bool wants_help = text_equal(first, "--help") || text_equal(first, "-h") || text_equal(first, "help");
+    bool wants_help =
+        text_equal(first, "--help") || text_equal(first, "-h") || text_equal(first, "help");
     if (wants_help || count < 2) {
         print_help(wants_help ? stdout : stderr);
         return wants_help ? EXIT_SUCCESS : EXIT_USAGE;

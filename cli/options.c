@@ -113,9 +113,9 @@ const struct argp selection_options = OPTION_GROUP(
 const struct argp worker_options = OPTION_GROUP(
     {"jobs", KEY_JOBS, "N", .doc = "At most N workers (default: one on each physical core)"},
     {"cpus", KEY_CPUS, "LIST", .doc = "Measure only on these CPUs, such as 2-5,8"});
-const struct argp meter_options = OPTION_GROUP(
-    {"meter", KEY_METER, "METER", .doc = "auto (default), counters, clock or lbr"},
-    {"events", KEY_EVENTS, "LIST", .doc = "Count these perf events too"});
+const struct argp meter_options =
+    OPTION_GROUP({"meter", KEY_METER, "METER", .doc = "auto (default), counters, clock or lbr"},
+                 {"events", KEY_EVENTS, "LIST", .doc = "Count these perf events too"});
 
 struct parse {
     struct options *options;

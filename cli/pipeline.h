@@ -1,4 +1,5 @@
-/* Where the planner, the collector and the solver meet: the steps of every command that measures. */
+/* Where the planner, the collector and the solver meet: the steps of every command that measures.
+ */
 #pragma once
 
 #include "cli/options.h"

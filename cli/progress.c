@@ -16,11 +16,11 @@ void progress_begin(struct progress *progress, const char *purpose)
 {
     const char *terminal = getenv("TERM");
     double now = timer_now();
-    *progress = (struct progress){
-        .purpose = purpose,
-        .is_terminal = isatty(STDERR_FILENO) && !(terminal && text_equal(terminal, "dumb")),
-        .started_at = now,
-        .printed_at = now};
+    *progress = (struct progress){.purpose = purpose,
+                                  .is_terminal = isatty(STDERR_FILENO) &&
+                                                 !(terminal && text_equal(terminal, "dumb")),
+                                  .started_at = now,
+                                  .printed_at = now};
 }
 
 void progress_report(void *context, int64_t finished, int64_t total)

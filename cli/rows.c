@@ -35,7 +35,8 @@ static void append_plain(struct buffer *line, struct value value, enum format fo
     else if (value.type == VALUE_REAL && format == FORMAT_CSV)
         buffer_printf(line, "%.15g", value.real);
     else if (value.type == VALUE_REAL)
-        buffer_printf(line, value.real == 0 || fabs(value.real) >= 0.005 ? "%.3f" : "%.2g", value.real);
+        buffer_printf(line, value.real == 0 || fabs(value.real) >= 0.005 ? "%.3f" : "%.2g",
+                      value.real);
     else if (value.type == VALUE_BLOB)
         buffer_append_hex(line, value.blob);
     else if (value.type == VALUE_TEXT && format == FORMAT_CSV)
@@ -84,7 +85,8 @@ static void add_table_row(struct rows *rows, struct values values)
         if (rows->has_started)
             continue;
         rows->widths[i] = MAX(rows->widths[i], MIN(rows->line.size, WIDEST_PADDED_COLUMN));
-        rows->is_numeric[i] |= values.items[i].type == VALUE_INTEGER || values.items[i].type == VALUE_REAL;
+        rows->is_numeric[i] |=
+            values.items[i].type == VALUE_INTEGER || values.items[i].type == VALUE_REAL;
     }
     if (rows->count >= ROWS_THAT_SET_WIDTHS)
         flush_table(rows);

@@ -15,7 +15,7 @@ struct rows {
     const char *indent; /* of a table's lines; may be set after rows_begin */
     text_list columns;
     size_t count;
-    text_list held;    /* a table's first cells, until they have set its column widths */
+    text_list held; /* a table's first cells, until they have set its column widths */
     size_t *widths;
     bool *is_numeric;
     bool has_started;
@@ -30,5 +30,6 @@ void rows_add(struct rows *rows, struct values values);
 void rows_end(struct rows *rows);
 /* All of the above for a query. Returns how many rows it had. */
 size_t rows_print_query(struct query *query, enum format format, const char *indent);
-/* Appends text from a database or a file with its control characters made harmless to a terminal. */
+/* Appends text from a database or a file with its control characters made harmless to a terminal.
+ */
 void rows_append_printable(struct buffer *line, const char *text);

@@ -78,10 +78,10 @@ static bool run_crew(struct database *database, const struct collection *collect
     struct worker_thread *threads = memory_allocate(count, sizeof *threads);
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
-        threads[i].worker = (struct worker){
-            .crew = &crew,
-            .cpu = cores->items[i],
-            .database = i == 0 ? database : database_open_another(database, error)};
+        threads[i].worker =
+            (struct worker){.crew = &crew,
+                            .cpu = cores->items[i],
+                            .database = i == 0 ? database : database_open_another(database, error)};
         ok = threads[i].worker.database && start_worker(&threads[i], error);
     }
     if (!ok)

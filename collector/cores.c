@@ -10,8 +10,8 @@ static bool parse_range(const char *text, cpu_set_t *set)
 {
     char *end = NULL;
     unsigned long first = strtoul(text, &end, 10);
-    unsigned long last = *end == '-' && isdigit((unsigned char)end[1]) ? strtoul(end + 1, &end, 10)
-                                                                       : first;
+    unsigned long last =
+        *end == '-' && isdigit((unsigned char)end[1]) ? strtoul(end + 1, &end, 10) : first;
     if (!isdigit((unsigned char)*text) || *end || first > last || last >= CPU_SETSIZE)
         return false;
     for (; first <= last; first++)
@@ -97,8 +97,10 @@ bool cores_find(const cpu_set_t *wanted, core_groups *groups, struct error *erro
         sched_setaffinity(0, sizeof own, &own);
     free(cores.items);
     return groups->count > 0 ||
-           error_set(error, "this process may use none of the CPUs in --cpus; `taskset -cp %d` "
-                            "lists those that it may", (int)getppid());
+           error_set(error,
+                     "this process may use none of the CPUs in --cpus; `taskset -cp %d` "
+                     "lists those that it may",
+                     (int)getppid());
 }
 
 void cores_free(core_groups *groups)

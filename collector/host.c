@@ -10,7 +10,8 @@ void host_read(struct host *host)
     if (!cpuinfo)
         return;
     char line[256];
-    while (fgets(line, sizeof line, cpuinfo) && sscanf(line, "microcode : %31s", host->microcode) < 1)
+    while (fgets(line, sizeof line, cpuinfo) &&
+           sscanf(line, "microcode : %31s", host->microcode) < 1)
         continue;
     fclose(cpuinfo);
 }

@@ -48,7 +48,8 @@ bool owner_is_gone(const struct claim_owner *owner)
 {
     struct claim_owner self;
     owner_identify(&self);
-    /* A database in WAL mode is open on one machine at a time, so another boot is an earlier one. */
+    /* A database in WAL mode is open on one machine at a time, so another boot is an earlier one.
+     */
     if (!text_equal(owner->pid_space, self.pid_space))
         return strncmp(owner->pid_space, self.pid_space, strcspn(self.pid_space, "/")) != 0;
     struct process_status status;

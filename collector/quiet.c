@@ -39,7 +39,8 @@ struct core_survey quiet_survey(double seconds)
                        middle,
     };
     ARRAY_EACH(probe, &probes)
-        survey.disturbed_share += is_quiet(*probe, survey.quiet_probe) ? 0 : 1 / (double)probes.count;
+        survey.disturbed_share +=
+            is_quiet(*probe, survey.quiet_probe) ? 0 : 1 / (double)probes.count;
     free(probes.items);
     free(clocks.items);
     return survey;

@@ -70,8 +70,10 @@ static bool measure_job(struct shift *shift, struct claimed_job *job, struct err
             return true;
         fail_job(job, error->message, true);
     } else if (reply.outcome == OUTCOME_NOT_STARTED) {
-        return error_set(error, "cannot fork the measuring process: %s; raise `ulimit -u` or free "
-                                "some memory", strerror(reply.exit_status));
+        return error_set(error,
+                         "cannot fork the measuring process: %s; raise `ulimit -u` or free "
+                         "some memory",
+                         strerror(reply.exit_status));
     } else {
         shift->runner_losses = 0;
         reply_apply(&reply, job);

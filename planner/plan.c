@@ -38,7 +38,8 @@ static int64_t find_or_add_helper(struct plan *plan, const struct helper *helper
     job.label = buffer_text(&name);
     /* Thousands of results lean on each helper, so its own must be surer than theirs. */
     job.code.traits |= JOB_NEEDS_PRECISION;
-    int64_t id = database_integer(plan->database, "planner/helper", VALUES(plan->run_id, job.label));
+    int64_t id =
+        database_integer(plan->database, "planner/helper", VALUES(plan->run_id, job.label));
     if (!id)
         id = job_add(plan->database, &job);
     *ARRAY_PUSH(&plan->helper_jobs) = (struct helper_job){*helper, id};
@@ -55,8 +56,8 @@ void plan_add_chain(struct plan *plan, struct job job, const struct job_code *co
     for (size_t i = 0; i < snippet->helper_count; i++) {
         const struct helper_use *use = &snippet->helpers[i];
         if (use->count != 0)
-            database_execute(plan->database, "planner/add_job_helper",
-                             VALUES(id, find_or_add_helper(plan, &use->helper),
-                                    use->count / snippet->copies));
+            database_execute(
+                plan->database, "planner/add_job_helper",
+                VALUES(id, find_or_add_helper(plan, &use->helper), use->count / snippet->copies));
     }
 }

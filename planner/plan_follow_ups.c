@@ -16,7 +16,8 @@ enum {
 static bool is_explained_by_ports(double throughput)
 {
     for (int ports = 3; ports <= 4; ports++)
-        if (fabs(throughput * ports - round(throughput * ports)) <= 0.03 * fmin(throughput * ports, 2))
+        if (fabs(throughput * ports - round(throughput * ports)) <=
+            0.03 * fmin(throughput * ports, 2))
             return true;
     return false;
 }
@@ -33,7 +34,8 @@ static void add_variants(struct plan *plan, const struct subject *subject, int64
 {
     struct job_code code;
     unsigned rotation = 0;
-    throughput_build(plan_new_snippet(plan), subject, "ordinary", VARIANT_INDEPENDENT, &code, &rotation);
+    throughput_build(plan_new_snippet(plan), subject, "ordinary", VARIANT_INDEPENDENT, &code,
+                     &rotation);
     /* Without latencies, assume one that few vector forms exceed. */
     double latency = isnan(longest_latency) ? 5 : longest_latency;
     bool may_be_chained = rotation > 0 && throughput * rotation <= 1.15 * latency;

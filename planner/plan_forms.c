@@ -26,18 +26,17 @@ static void add_latencies(struct plan *plan, const struct subject *subject, int6
         struct snippet *snippet = plan_new_snippet(plan);
         struct job_code code;
         bool has_chain = chain_build(snippet, subject, pair, 0, &code);
-        int64_t pair_id = database_insert(
-            plan->database, "planner/add_pair",
-            VALUES(form_id, pair->source.name, pair->destination.name, pair->data,
-                   has_chain && snippet->is_round_trip, snippet->unmeasured_links / snippet->copies,
-                   snippet->problem));
+        int64_t pair_id =
+            database_insert(plan->database, "planner/add_pair",
+                            VALUES(form_id, pair->source.name, pair->destination.name, pair->data,
+                                   has_chain && snippet->is_round_trip,
+                                   snippet->unmeasured_links / snippet->copies, snippet->problem));
         if (has_chain)
-            plan_add_chain(plan,
-                           (struct job){.form_id = form_id,
-                                        .pair_id = pair_id,
-                                        .label = "direct",
-                                        .data = pair->data},
-                           &code);
+            plan_add_chain(
+                plan,
+                (struct job){
+                    .form_id = form_id, .pair_id = pair_id, .label = "direct", .data = pair->data},
+                &code);
     }
 }
 
@@ -56,8 +55,8 @@ static void add_exit_yardstick(struct plan *plan)
 
 static void add_form(struct plan *plan, const struct subject *subject, bool is_virtual)
 {
-    int64_t form_id = describe_form(plan->database, plan->run_id, subject, NULL,
-                                    subject_rule(subject, "note"));
+    int64_t form_id =
+        describe_form(plan->database, plan->run_id, subject, NULL, subject_rule(subject, "note"));
     const char *trapped = subject_rule(subject, "trapped");
     if (trapped && is_virtual) {
         database_execute(plan->database, "planner/set_trapped", VALUES(form_id, trapped));

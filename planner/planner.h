@@ -15,5 +15,6 @@ struct planning {
 };
 
 /* Plans the next stage in one transaction, unless jobs are waiting, or marks the run finished
- * after the last. A stage may add no job. Bring the solver's results up to date before each call. */
+ * after the last. A stage may add no job. Bring the solver's results up to date before each call.
+ */
 bool planner_advance(struct database *database, struct planning *planning, struct error *error);

@@ -68,7 +68,8 @@ static bool filter_matches(const char *filter, const struct catalogue_entry *ent
 {
     size_t length = strlen(filter);
     return text_matches(entry->mnemonic, filter) || text_matches(entry->name, filter) ||
-           (strncmp(entry->name, filter, length) == 0 && text_starts_with(entry->name + length, " ["));
+           (strncmp(entry->name, filter, length) == 0 &&
+            text_starts_with(entry->name + length, " ["));
 }
 
 static void strip_punctuation(const char *name, char *stripped, size_t size)
@@ -147,7 +148,8 @@ static void append_nearest(struct buffer *message, const char *wanted,
             distance = displaced_distance;
         }
     }
-    for (size_t rank = 0; rank < SUGGESTIONS && best[rank] && distances[rank] <= distances[0] + 1; rank++)
+    for (size_t rank = 0; rank < SUGGESTIONS && best[rank] && distances[rank] <= distances[0] + 1;
+         rank++)
         buffer_printf(message, "%s`%s`", rank == 0 ? "; did you mean " : " or ", best[rank]);
     buffer_append_text(message, best[0] ? "?" : "");
 }
@@ -179,7 +181,8 @@ bool selection_check(const struct selection *selection, struct error *error)
 {
     struct buffer problem = {0};
     ARRAY_EACH(filter, &selection->filters) {
-        if (problem.size == 0 && !selects_anything(&(struct selection){.filters = {filter, 1, 1}})) {
+        if (problem.size == 0 &&
+            !selects_anything(&(struct selection){.filters = {filter, 1, 1}})) {
             buffer_printf(&problem, "no form matches `%.200s`", *filter);
             selection_suggest(&problem, *filter);
         }

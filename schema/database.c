@@ -86,7 +86,8 @@ bool database_commit(struct database *database, struct error *error)
     return database_check(database, error);
 }
 
-/* SQLite's own handler sleeps for whole milliseconds, which is as long as a worker holds the lock. */
+/* SQLite's own handler sleeps for whole milliseconds, which is as long as a worker holds the lock.
+ */
 static int wait_for_lock(void *context, int tries)
 {
     struct database *database = context;
@@ -155,7 +156,8 @@ static void enter_wal(struct database *database)
 static int open_connection(const char *path, int flags, sqlite3 **connection)
 {
     char *name = path ? sqlite3_mprintf("%s%s", path[0] == '/' ? "" : "./", path) : NULL;
-    int code = sqlite3_open_v2(name ? name : ":memory:", connection, flags | SQLITE_OPEN_NOMUTEX, 0);
+    int code =
+        sqlite3_open_v2(name ? name : ":memory:", connection, flags | SQLITE_OPEN_NOMUTEX, 0);
     sqlite3_free(name);
     return code;
 }

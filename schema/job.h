@@ -12,7 +12,7 @@ enum {
 enum job_trait {
     JOB_MISSES_CACHES = 1 << 0,
     JOB_MISSES_BRANCHES = 1 << 1,
-    JOB_COUNTS_PORTS = 1 << 2, /* read uop and port counters too, where there are any */
+    JOB_COUNTS_PORTS = 1 << 2,    /* read uop and port counters too, where there are any */
     JOB_NEEDS_PRECISION = 1 << 3, /* take every sample that an attempt allows */
 };
 

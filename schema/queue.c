@@ -3,13 +3,17 @@
 #include "schema/query.h"
 #include "support/text.h"
 
+#include <string.h>
+
 enum {
     LEASE_SECONDS = 120,
 };
 
 static void read_job(const struct query *row, struct claimed_job *job)
 {
-    enum { FIRST_BLOB = 8 };
+    enum {
+        FIRST_BLOB = 8
+    };
     *job = (struct claimed_job){
         .id = query_integer(row, 0),
         .attempts = (uint32_t)query_integer(row, 1),
@@ -111,7 +115,7 @@ void claim_free(struct claim *claim)
         free(job->error);
     }
     free(claim->jobs.items);
-    *claim = (struct claim){0};
+    memset(claim, 0, sizeof *claim);
 }
 
 void queue_take_over(struct database *database, int64_t run_id,

@@ -17,7 +17,8 @@ static double noise_of(const struct chain_result *chain)
     return 0.05 + 0.015 * chain->total;
 }
 
-static void judge_negative(const struct pair_evidence *evidence, double net, struct latency *latency)
+static void judge_negative(const struct pair_evidence *evidence, double net,
+                           struct latency *latency)
 {
     const struct chain_result *chain = latency->chain;
     if (net >= -noise_of(chain)) {
@@ -38,12 +39,15 @@ struct latency latency_judge(const struct pair_evidence *evidence)
 {
     const struct chain_result *direct = &evidence->direct;
     const struct chain_result *stretched = &evidence->stretched;
-    struct latency latency = {.cycles = NAN, .chain = direct, .is_upper_bound = evidence->is_upper_bound};
+    struct latency latency = {
+        .cycles = NAN, .chain = direct, .is_upper_bound = evidence->is_upper_bound};
     if (isnan(direct->total))
         return latency;
-    latency.is_hidden = direct->total < executed || direct->total <= 1.1 * evidence->throughput + 0.05;
+    latency.is_hidden =
+        direct->total < executed || direct->total <= 1.1 * evidence->throughput + 0.05;
 
-    /* The stretch can add a bypass delay, so it replaces a plausible direct result only if lower. */
+    /* The stretch can add a bypass delay, so it replaces a plausible direct result only if lower.
+     */
     double net = net_of(direct, evidence);
     if (!isnan(stretched->total) &&
         (direct->total < executed || net_of(stretched, evidence) < net - noise_of(stretched))) {

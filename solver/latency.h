@@ -5,9 +5,9 @@
 
 /* One chain's result, per copy of the form. */
 struct chain_result {
-    int64_t job_id;  /* 0 if there is no such chain */
-    double total;    /* NAN if it or a helper failed or is unfinished */
-    double helpers;  /* their measured share of the total */
+    int64_t job_id; /* 0 if there is no such chain */
+    double total;   /* NAN if it or a helper failed or is unfinished */
+    double helpers; /* their measured share of the total */
     double spread;
     bool is_settled; /* its helpers too */
 };

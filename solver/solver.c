@@ -25,8 +25,10 @@ bool solver_update(struct database *database, int64_t run_id, struct error *erro
     database_begin(database);
     bool has_changed = false;
     TABLE_EACH(part, parts) {
-        int64_t progress = database_integer(database, "solver/progress", VALUES(run_id, part->name));
-        if (database_execute(database, "solver/note_progress", VALUES(run_id, part->name, progress)))
+        int64_t progress =
+            database_integer(database, "solver/progress", VALUES(run_id, part->name));
+        if (database_execute(database, "solver/note_progress",
+                             VALUES(run_id, part->name, progress)))
             has_changed = true;
         if (has_changed)
             part->solve(database, run_id);

@@ -6,7 +6,7 @@
 
 #define COUNT_OF(table) (sizeof(table) / sizeof((table)[0]))
 #define TABLE_EACH(item, table)                                                                    \
-    for (__typeof__(&(table)[0])(item) = (table); (item) < (table) + COUNT_OF(table); (item)++)
+    for (__typeof__ (&(table)[0])(item) = (table); (item) < (table) + COUNT_OF(table); (item)++)
 
 /* Zero-filled. */
 void *memory_allocate(size_t count, size_t size) __attribute__((returns_nonnull));
@@ -26,5 +26,5 @@ void *memory_reserve(void *items, size_t *capacity, size_t needed, size_t size)
                                      sizeof *(array)->items),                                      \
      &(array)->items[(array)->count++])
 #define ARRAY_EACH(item, array)                                                                    \
-    for (__auto_type(item) = (array)->items;                                        \
-         (item) && (item) < (array)->items + (array)->count; (item)++)
+    for (__auto_type(item) = (array)->items; (item) && (item) < (array)->items + (array)->count;   \
+         (item)++)

@@ -43,8 +43,10 @@ static bool collect_run(struct pipeline *pipeline, const struct open_run *run, s
         !pipeline_collect(pipeline, "measuring", error) ||
         !solver_update(pipeline->database, run->id, error))
         return false;
-    fprintf(stderr, "Run %lld has no more jobs waiting. `opsweep plan` or `opsweep sweep` with "
-                    "its selection goes on with it.\n", (long long)run->id);
+    fprintf(stderr,
+            "Run %lld has no more jobs waiting. `opsweep plan` or `opsweep sweep` with "
+            "its selection goes on with it.\n",
+            (long long)run->id);
     return true;
 }
 
@@ -61,7 +63,8 @@ static bool collect(struct pipeline *pipeline, struct error *error)
         if (run->group || !has_own)
             ok = ok && collect_run(pipeline, run, error);
         else
-            fprintf(stderr, "Leaving run %lld, which was planned for another CPU.\n", (long long)run->id);
+            fprintf(stderr, "Leaving run %lld, which was planned for another CPU.\n",
+                    (long long)run->id);
         text_list_free(&run->events);
     }
     if (ok && runs.count == 0)

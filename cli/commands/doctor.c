@@ -11,11 +11,12 @@
 static const double survey_seconds = 0.25;
 
 static const struct syntax syntax = {
-    .description = "Says what this machine can measure, how noisy it is, and what would improve it.",
+    .description =
+        "Says what this machine can measure, how noisy it is, and what would improve it.",
     .groups = {&worker_options, &format_options}};
 
-__attribute__((format(printf, 4, 5))) static void report(struct rows *rows, const char *check,
-                                                         const char *advice, const char *format, ...)
+__attribute__((format(printf, 4, 5))) static void
+report(struct rows *rows, const char *check, const char *advice, const char *format, ...)
 {
     char finding[512];
     va_list arguments;
@@ -43,7 +44,8 @@ static void check_forms(struct rows *rows)
         buffer_clear(&reason);
         runnable += !target_skips(&target, &form, &reason);
     }
-    report(rows, "forms", NULL, "%zu of the %zu known forms can run here", runnable, catalogue_size);
+    report(rows, "forms", NULL, "%zu of the %zu known forms can run here", runnable,
+           catalogue_size);
     buffer_free(&reason);
     target_close(&target);
 }

@@ -23,8 +23,9 @@ static bool plan(struct pipeline *pipeline, struct error *error)
         ok = ok && pipeline_begin_sweep(pipeline, group, error) &&
              pipeline_plan(pipeline, &waiting_jobs, &purpose, error);
         if (ok)
-            rows_add(&rows, VALUES(pipeline->run_id, waiting_jobs,
-                                   waiting_jobs > 0 ? "opsweep collect" : "nothing: it is finished"));
+            rows_add(&rows,
+                     VALUES(pipeline->run_id, waiting_jobs,
+                            waiting_jobs > 0 ? "opsweep collect" : "nothing: it is finished"));
     }
     rows_end(&rows);
     return ok;

@@ -14,7 +14,8 @@ static const struct syntax syntax = {
 static bool print_query(struct database *database, const struct options *options,
                         struct error *error)
 {
-    rows_print_query(database_query_text(database, options->arguments.items[0]), options->format, "");
+    rows_print_query(database_query_text(database, options->arguments.items[0]), options->format,
+                     "");
     return database_check(database, error);
 }
 

@@ -46,7 +46,8 @@ static void print_section(struct database *database, const struct section *secti
     if (!query_next(database_query(database, section->query, VALUES(form_id))))
         return;
     printf("\n  %s\n", section->title);
-    rows_print_query(database_query(database, section->query, VALUES(form_id)), FORMAT_TABLE, "    ");
+    rows_print_query(database_query(database, section->query, VALUES(form_id)), FORMAT_TABLE,
+                     "    ");
 }
 
 static void append_listing(struct buffer *text, const char *heading, struct bytes code)
@@ -119,7 +120,8 @@ static bool show(struct database *database, const struct options *options, struc
         struct selection selection = {0};
         selection_add_filter(&selection, buffer_text(&pattern));
         if (selection_check(&selection, error))
-            error_set(error, "%s has no results for `%s`; `opsweep sweep --filter '%s'` measures it",
+            error_set(error,
+                      "%s has no results for `%s`; `opsweep sweep --filter '%s'` measures it",
                       options->database_path, buffer_text(&pattern), buffer_text(&pattern));
         selection_free(&selection);
         ok = false;

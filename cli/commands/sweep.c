@@ -21,9 +21,9 @@ static error_t parse_repeat(int key, char *text, struct argp_state *state)
 }
 
 static const struct argp repeat_options = {
-    .options = (const struct argp_option[]){{"repeat", KEY_REPEAT, "N",
-                                             .doc = "Make N runs, to study their stability"},
-                                            {0}},
+    .options =
+        (const struct argp_option[]){
+            {"repeat", KEY_REPEAT, "N", .doc = "Make N runs, to study their stability"}, {0}},
     .parser = parse_repeat};
 
 static const struct syntax syntax = {
@@ -50,8 +50,10 @@ static void suggest(const struct pipeline *pipeline, const char *example, bool h
     const char *option = buffer_text(&database);
     fputs("Next:\n", stderr);
     if (example)
-        fprintf(stderr, "  opsweep show%s '%s'\n  opsweep report%s --html results.html\n"
-                        "  opsweep compare%s\n", option, example, option, option);
+        fprintf(stderr,
+                "  opsweep show%s '%s'\n  opsweep report%s --html results.html\n"
+                "  opsweep compare%s\n",
+                option, example, option, option);
     if (has_doubts || !example)
         fprintf(stderr, "  opsweep query%s 'SELECT form, reason FROM failures'\n", option);
     if (has_doubts)
@@ -61,20 +63,24 @@ static void suggest(const struct pipeline *pipeline, const char *example, bool h
 
 static bool summarise(struct pipeline *pipeline, double seconds, bool is_last, struct error *error)
 {
-    struct query *totals = database_query(pipeline->database, "sweep/totals", VALUES(pipeline->run_id));
+    struct query *totals =
+        database_query(pipeline->database, "sweep/totals", VALUES(pipeline->run_id));
     while (query_next(totals)) {
         long long ok = query_integer(totals, 0);
         long long unstable = query_integer(totals, 1);
         long long failed = query_integer(totals, 2);
         long long skipped = query_integer(totals, 3);
         enum format format = pipeline->options->format;
-        if (is_last && (format != FORMAT_TABLE || ok + unstable + failed + skipped <= MOST_FORMS_LISTED))
-            rows_print_query(database_query(pipeline->database, "sweep/results", VALUES(pipeline->run_id)),
-                             format, "");
+        if (is_last &&
+            (format != FORMAT_TABLE || ok + unstable + failed + skipped <= MOST_FORMS_LISTED))
+            rows_print_query(
+                database_query(pipeline->database, "sweep/results", VALUES(pipeline->run_id)),
+                format, "");
         fflush(stdout);
-        fprintf(stderr, "Run %lld finished in %.1f s: %lld forms ok, %lld unstable, %lld failed, "
-                        "%lld skipped.\n", (long long)pipeline->run_id, seconds, ok, unstable, failed,
-                skipped);
+        fprintf(stderr,
+                "Run %lld finished in %.1f s: %lld forms ok, %lld unstable, %lld failed, "
+                "%lld skipped.\n",
+                (long long)pipeline->run_id, seconds, ok, unstable, failed, skipped);
         if (is_last)
             suggest(pipeline, query_text(totals, 4), failed + unstable > 0);
     }

@@ -46,7 +46,8 @@ static struct pace choose_pace(struct harness *harness)
         cycles *= (double)harness->code.unroll / unroll;
     }
     uint64_t short_iterations = (uint64_t)ceil(SHORT_RUN_CYCLES / cycles);
-    struct pace pace = {short_iterations, short_iterations + (uint64_t)ceil(SAMPLE_CYCLES / cycles)};
+    struct pace pace = {short_iterations,
+                        short_iterations + (uint64_t)ceil(SAMPLE_CYCLES / cycles)};
     harness_run(harness, harness->has_wide_vectors
                              ? (uint64_t)ceil(WIDE_VECTOR_WARM_UP_CYCLES / cycles)
                              : pace.long_iterations);
@@ -106,7 +107,8 @@ static bool agree(double *cycles, size_t count)
 {
     if (count < ENOUGH_SAMPLES)
         return false;
-    double spread = statistics_quantile(cycles, count, 0.8) - statistics_quantile(cycles, count, 0.2);
+    double spread =
+        statistics_quantile(cycles, count, 0.8) - statistics_quantile(cycles, count, 0.2);
     return spread <= wanted_precision * sqrt((double)count) * cycles[count / 2];
 }
 

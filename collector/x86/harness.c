@@ -42,7 +42,7 @@ static uint8_t *pointer_to(uint64_t address)
 static bool map_range(uint64_t start, uint64_t end, int protection)
 {
     start -= start % PAGE;
-    return end > start && mmap(pointer_to(start), roundup(end, PAGE) - start, protection,
+    return end > start && mmap(pointer_to(start), roundup(end, (uint64_t)PAGE) - start, protection,
                                MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE | MAP_POPULATE, -1,
                                0) == pointer_to(start);
 }
@@ -125,7 +125,7 @@ static const char *map_code(struct harness *harness, uint64_t address)
     if (size > JOB_MAX_CODE)
         return "its unrolled code is larger than the limit";
     /* The counter has a page to itself: a store near code counts as self-modifying code. */
-    uint64_t counter = roundup(address + size, PAGE);
+    uint64_t counter = roundup(address + size, (uint64_t)PAGE);
     uint64_t end = counter + (code->loop_register == LOOP_IN_MEMORY ? PAGE : 0);
     if (!map_range(address - code->setup.size, end, PROT_READ | PROT_WRITE | PROT_EXEC))
         return "its code cannot be mapped at the address that it asks for";
@@ -177,11 +177,13 @@ void harness_locate(const struct harness *harness, int signal, const void *conte
 {
     const struct job_code *code = &harness->code;
     const uint8_t int3 = 0xcc;
-    const uint8_t *at = pointer_to((uint64_t)((const ucontext_t *)context)->uc_mcontext.gregs[REG_RIP]);
+    const uint8_t *at =
+        pointer_to((uint64_t)((const ucontext_t *)context)->uc_mcontext.gregs[REG_RIP]);
     /* A breakpoint reports the address after itself. */
     if (signal == SIGTRAP && at > harness->setup && at <= harness->back_edge && at[-1] == int3)
         at--;
-    const uint8_t *rewind = harness->back_edge ? harness->loop + code->unroll * code->body.size : NULL;
+    const uint8_t *rewind =
+        harness->back_edge ? harness->loop + code->unroll * code->body.size : NULL;
     fault->instruction_address = (uint64_t)at;
     fault->part = PART_ELSEWHERE;
     if (at >= harness->setup && at < harness->loop) {

@@ -117,8 +117,8 @@ static uint8_t shape_of(const ZydisDecodedOperandMem *address, unsigned displace
 static void describe_address(struct form *form, struct operand *operand,
                              const ZydisDecodedOperand *decoded, unsigned displacement_bits)
 {
-    bool is_accessed = decoded->mem.type != ZYDIS_MEMOP_TYPE_AGEN &&
-                       decoded->mem.type != ZYDIS_MEMOP_TYPE_MIB;
+    bool is_accessed =
+        decoded->mem.type != ZYDIS_MEMOP_TYPE_AGEN && decoded->mem.type != ZYDIS_MEMOP_TYPE_MIB;
     operand->kind = is_accessed ? OPERAND_MEMORY : OPERAND_ADDRESS;
     operand->number = number_of(decoded->mem.base);
     if (operand->field != FIELD_RM)

@@ -140,9 +140,9 @@ struct form {
     struct opcode opcode;
     struct operand operands[FORM_MAX_OPERANDS];
     uint8_t operand_count;
-    uint8_t shape;             /* enum address_shape */
+    uint8_t shape;              /* enum address_shape */
     uint16_t vector_index_bits; /* the index register of a gather or scatter, else 0 */
-    uint16_t vector_bits;      /* the widest vector register */
+    uint16_t vector_bits;       /* the widest vector register */
     uint8_t operand_bits;
     uint16_t flags_read;     /* these three hold arithmetic flags only */
     uint16_t flags_computed; /* from the inputs */

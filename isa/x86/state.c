@@ -27,7 +27,7 @@ bool state_next_region(struct bytes *rest, struct state_region *region, struct b
     if (region->pattern_size == 0 || region->pattern_size > rest->size - sizeof *region)
         return false;
     *pattern = (struct bytes){rest->data + sizeof *region, region->pattern_size};
-    *rest = (struct bytes){pattern->data + pattern->size,
-                           rest->size - sizeof *region - pattern->size};
+    *rest =
+        (struct bytes){pattern->data + pattern->size, rest->size - sizeof *region - pattern->size};
     return true;
 }

@@ -18,7 +18,7 @@ struct machine_state {
     uint64_t fs_base, gs_base; /* 0 leaves them alone */
     uint64_t code_address;     /* of the first copy of the body */
     uint8_t vectors[STATE_VECTOR_COUNT][STATE_VECTOR_BYTES];
-    uint8_t x87[8][16];   /* st0 to st7, or mm0 to mm7 */
+    uint8_t x87[8][16]; /* st0 to st7, or mm0 to mm7 */
     uint32_t mxcsr;
     uint16_t x87_control;
     uint16_t vector_bits; /* how much is loaded; the rest stays clean, which SSE code needs */

@@ -11,7 +11,6 @@ bool zydis_decode(struct decoded *decoded, struct bytes code)
         return false;
     return instruction->encoding != ZYDIS_INSTRUCTION_ENCODING_MVEX &&
            (instruction->operand_count == 0 ||
-            ZYAN_SUCCESS(ZydisDecoderDecodeOperands(&decoder, &context, instruction,
-                                                    decoded->operands,
-                                                    instruction->operand_count)));
+            ZYAN_SUCCESS(ZydisDecoderDecodeOperands(
+                &decoder, &context, instruction, decoded->operands, instruction->operand_count)));
 }

@@ -87,7 +87,8 @@ static void bind_explicit_address(struct binding *binding, size_t index)
         address->displacement = (int32_t)start;
         return;
     }
-    bool is_short = binding->has_high_byte || snippet_count_free(snippet, FILE_GPR, SHORT_BASES) > 1;
+    bool is_short =
+        binding->has_high_byte || snippet_count_free(snippet, FILE_GPR, SHORT_BASES) > 1;
     address->base = snippet_take(snippet, FILE_GPR, is_short ? SHORT_BASES : PLAIN_BASES);
     binding->base_value = pattern_of_integer(start - (uint32_t)address->displacement, 64);
     snippet_set(snippet, gpr_place(address->base), &binding->base_value);
@@ -103,8 +104,8 @@ static void bind_address_value(struct binding *binding, size_t index)
         if (form->operands[i].kind == OPERAND_MEMORY && form->operands[i].field == FIELD_FIXED)
             address = binding->addresses[i];
     if (!address)
-        address = snippet_add_memory(binding->snippet, 0, BINDING_MEMORY_SIZE,
-                                     bytes_of(&value->pattern));
+        address =
+            snippet_add_memory(binding->snippet, 0, BINDING_MEMORY_SIZE, bytes_of(&value->pattern));
     value->pattern = pattern_of_integer(address, 64);
 }
 
@@ -121,8 +122,10 @@ void binding_open(struct binding *binding, struct snippet *snippet, const struct
                   const char *data)
 {
     const struct form *form = &subject->form;
-    *binding = (struct binding){
-        .snippet = snippet, .subject = subject, .form = form, .instruction = instruction_example(form)};
+    *binding = (struct binding){.snippet = snippet,
+                                .subject = subject,
+                                .form = form,
+                                .instruction = instruction_example(form)};
     binding->instruction.immediate =
         subject_rule_number(subject, "immediate", binding->instruction.immediate);
     for (size_t i = 0; i < form->operand_count; i++) {
@@ -162,9 +165,11 @@ uint32_t binding_allowed(const struct binding *binding, size_t operand)
 uint8_t binding_take(struct binding *binding, size_t operand)
 {
     const struct operand *described = &binding->form->operands[operand];
-    uint8_t number = snippet_take(binding->snippet, described->file, binding_allowed(binding, operand));
+    uint8_t number =
+        snippet_take(binding->snippet, described->file, binding_allowed(binding, operand));
     binding->instruction.registers[operand] = number;
-    snippet_set(binding->snippet, binding_place(binding, operand), &binding->values[operand].pattern);
+    snippet_set(binding->snippet, binding_place(binding, operand),
+                &binding->values[operand].pattern);
     return number;
 }
 

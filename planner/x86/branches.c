@@ -15,7 +15,8 @@ struct layout {
     unsigned copies, spacing;
 };
 
-/* Predictors track only so many branches in a cache line, and only so many in their fastest level. */
+/* Predictors track only so many branches in a cache line, and only so many in their fastest level.
+ */
 static const struct layout layouts[VARIANT_COUNT] = {
     [VARIANT_INDEPENDENT] = {128, 32},
     [VARIANT_BROKEN] = {96, 64},

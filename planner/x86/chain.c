@@ -40,13 +40,15 @@ static void choose_style(struct chain *chain)
     const struct binding *binding = &chain->binding;
     if (!end_is_register(chain->form, &pair->source) ||
         !end_is_register(chain->form, &pair->destination) ||
-        binding->values[pair->source.operand].is_pinned || binding->is_pointer[pair->source.operand])
+        binding->values[pair->source.operand].is_pinned ||
+        binding->is_pointer[pair->source.operand])
         return;
     const struct operand *source = end_operand(chain->form, &pair->source);
     const struct operand *destination = end_operand(chain->form, &pair->destination);
-    bool is_one_register = is_source(chain, pair->destination.operand) ||
-                           (source->field == FIELD_FIXED && destination->field == FIELD_FIXED &&
-                            source->file == destination->file && source->number == destination->number);
+    bool is_one_register =
+        is_source(chain, pair->destination.operand) ||
+        (source->field == FIELD_FIXED && destination->field == FIELD_FIXED &&
+         source->file == destination->file && source->number == destination->number);
     chain->alternates = !is_one_register && source->field != FIELD_FIXED &&
                         destination->field != FIELD_FIXED && source->file == destination->file &&
                         source->is_high_byte == destination->is_high_byte;
@@ -91,7 +93,8 @@ static void take_registers(struct chain *chain)
             (is_end && chain->alternates))
             continue;
         if (is_end && pair->shares_register)
-            binding->instruction.registers[i] = binding->instruction.registers[pair->source.operand];
+            binding->instruction.registers[i] =
+                binding->instruction.registers[pair->source.operand];
         else
             binding_take(binding, i);
         if (!is_end && !operand->writes)
@@ -107,7 +110,8 @@ static struct link_end link_end_of(const struct chain *chain, const struct end *
     if (!operand)
         return (struct link_end){.is_flags = true, .flag = end->flag};
     if (end->kind == END_INDEX)
-        return (struct link_end){.place = binding_index_place(binding), .value = binding->index_value};
+        return (struct link_end){.place = binding_index_place(binding),
+                                 .value = binding->index_value};
     if (end->kind == END_BASE && operand->field == FIELD_FIXED)
         return (struct link_end){.place = gpr_place(operand->number),
                                  .value = pattern_of_integer(binding->addresses[end->operand], 64)};
@@ -149,8 +153,8 @@ static void emit_breakers(struct chain *chain)
     const struct form *form = chain->form;
     for (size_t i = 0; i < form->operand_count; i++) {
         const struct operand *operand = &form->operands[i];
-        bool is_overwritten = operand->writes || (chain->alternates &&
-                                                  i == chain->pair->destination.operand);
+        bool is_overwritten =
+            operand->writes || (chain->alternates && i == chain->pair->destination.operand);
         if (operand->kind == OPERAND_REGISTER && operand->file != FILE_OTHER && operand->reads &&
             is_overwritten && !is_source(chain, i))
             binding_restore(&chain->binding, i);
@@ -247,7 +251,9 @@ static void build(struct chain *chain)
  * such a body is turned to end just before its last instruction, the comparison. */
 static void move_comparison_first(struct snippet *snippet)
 {
-    enum { COMPARISON_SIZE = 3 };
+    enum {
+        COMPARISON_SIZE = 3
+    };
     struct buffer *code = &snippet->body.code;
     uint8_t comparison[COMPARISON_SIZE];
     memcpy(comparison, code->data + code->size - COMPARISON_SIZE, COMPARISON_SIZE);

@@ -5,7 +5,8 @@
 #include "planner/x86/snippet.h"
 
 /* `stretch` adds that many holds of two cycles or more to each link, so that a latency below the
- * form's throughput can be seen. Returns false, with the snippet's `problem`, if there is no chain. */
+ * form's throughput can be seen. Returns false, with the snippet's `problem`, if there is no chain.
+ */
 bool chain_build(struct snippet *snippet, const struct subject *subject, const struct pair *pair,
                  unsigned stretch, struct job_code *code);
 /* The code that measures a helper. Appends the helper's name. */

@@ -60,7 +60,8 @@ static void flags_to_gpr(struct snippet *snippet, unsigned flag, struct place to
 static void gpr_to_flags(struct snippet *snippet, struct place from)
 {
     struct pattern three = pattern_of_integer(3, 64);
-    EMIT(snippet, "cmp r64, r64", .registers = {from.number, snippet_constant(snippet, from, &three)});
+    EMIT(snippet, "cmp r64, r64",
+         .registers = {from.number, snippet_constant(snippet, from, &three)});
     snippet_count_helper(snippet, HELPER_FLAGS_TRIP, from, 1);
     snippet_count_helper(snippet, HELPER_CMOV, from, -1);
 }
@@ -90,8 +91,10 @@ static void vector_to_mask(struct snippet *snippet, struct place from, uint8_t m
     char name[FORM_NAME_SIZE];
     const char *width = vector_register_name(from.bits);
     snprintf(name, sizeof name, "%s k, %s, %s, imm8",
-             is_integer ? "vpcmpud" : from.element == ELEMENT_DOUBLE ? "vcmppd" : "vcmpps", width,
-             width);
+             is_integer                       ? "vpcmpud"
+             : from.element == ELEMENT_DOUBLE ? "vcmppd"
+                                              : "vcmpps",
+             width, width);
     uint8_t zero = snippet_constant(snippet, from, &(struct pattern){0});
     EMIT(snippet, name, .registers = {mask, from.number, zero},
          .immediate = is_integer ? NOT_LESS_THAN : ALWAYS_TRUE_FLOAT);
@@ -114,7 +117,8 @@ static void cross(struct snippet *snippet, struct place to, struct place from)
         snippet->problem = "no helper instruction reaches its register file";
         return;
     }
-    EMIT(snippet, name + (file == FILE_VECTOR && snippet->is_sse), .registers = {to.number, from.number});
+    EMIT(snippet, name + (file == FILE_VECTOR && snippet->is_sse),
+         .registers = {to.number, from.number});
     snippet->unmeasured_links++;
     snippet->is_round_trip = true;
 }
@@ -221,15 +225,16 @@ void links_load(struct snippet *snippet, struct place to, struct address address
 static void append_helper_name(struct buffer *name, const struct helper *helper)
 {
     static const char *const kinds[] = {
-        [HELPER_HOLD] = "hold",   [HELPER_CMOV] = "cmov",           [HELPER_FLAGS_TRIP] = "cmp+cmov",
-        [HELPER_BLEND] = "blend", [HELPER_MASK_TRIP] = "cmp+blend", [HELPER_FXCH_TRIP] = "fxch+hold"};
+        [HELPER_HOLD] = "hold",           [HELPER_CMOV] = "cmov",
+        [HELPER_FLAGS_TRIP] = "cmp+cmov", [HELPER_BLEND] = "blend",
+        [HELPER_MASK_TRIP] = "cmp+blend", [HELPER_FXCH_TRIP] = "fxch+hold"};
     static const char *const files[FILE_COUNT] = {
         [FILE_GPR] = "r64", [FILE_MASK] = "k", [FILE_MMX] = "mm", [FILE_X87] = "st"};
     static const char *const elements[] = {"integer", "half", "single", "double", "extended"};
     buffer_printf(name, "%s ", kinds[helper->kind]);
     if (helper->file == FILE_VECTOR)
-        buffer_printf(name, "%s %s%s", vector_register_name(helper->bits), elements[helper->element],
-                      helper->is_sse ? " sse" : "");
+        buffer_printf(name, "%s %s%s", vector_register_name(helper->bits),
+                      elements[helper->element], helper->is_sse ? " sse" : "");
     else
         buffer_append_text(name, files[helper->file]);
 }
@@ -248,8 +253,9 @@ void links_build_helper(struct snippet *snippet, const struct helper *helper, st
     snippet->state.uses_evex = helper->file == FILE_MASK || helper->bits > 256 ||
                                helper->kind == HELPER_BLEND || helper->kind == HELPER_MASK_TRIP;
     snippet->state.x87_depth = helper->file == FILE_MMX ? 8 : 0;
-    struct pattern value = helper->element == ELEMENT_INTEGER ? pattern_of_integer(3, 64)
-                                                              : pattern_of_float(1, helper->element);
+    struct pattern value = helper->element == ELEMENT_INTEGER
+                               ? pattern_of_integer(3, 64)
+                               : pattern_of_float(1, helper->element);
     struct place place = {helper->file, snippet_take(snippet, helper->file, ANY_REGISTER),
                           helper->element, helper->bits};
     snippet_set(snippet, place, &value);

@@ -66,8 +66,9 @@ static void list_sources(const struct form *form, struct ends *sources)
         if (operand->kind <= OPERAND_MEMORY && operand->reads)
             add_operand(sources, form, i, END_OPERAND);
         bool is_explicit = operand == form_explicit_address(form);
-        if (is_explicit ? form->shape & SHAPE_BASE
-                        : operand->kind == OPERAND_MEMORY && !lists_fixed_gpr(form, operand->number))
+        if (is_explicit
+                ? form->shape & SHAPE_BASE
+                : operand->kind == OPERAND_MEMORY && !lists_fixed_gpr(form, operand->number))
             add_operand(sources, form, i, END_BASE);
         if (is_explicit && form->shape & SHAPE_INDEX)
             add_operand(sources, form, i, END_INDEX);
@@ -120,7 +121,8 @@ static void add_same_register(const struct subject *subject, const struct end *d
     const struct form *form = &subject->form;
     bool is_move = text_equal(form->category, "DATAXFER");
     bool is_logic = text_equal(form->category, "LOGICAL_FP");
-    struct pair pair = {.destination = *destination, .data = "same-register", .shares_register = true};
+    struct pair pair = {
+        .destination = *destination, .data = "same-register", .shares_register = true};
     const struct operand *first = NULL;
     size_t count = 0;
     for (size_t i = 0; i < form->operand_count; i++) {
@@ -129,7 +131,8 @@ static void add_same_register(const struct subject *subject, const struct end *d
             continue;
         first = first ? first : operand;
         if (operand->file != first->file || operand->is_high_byte != first->is_high_byte ||
-            operand->file >= FILE_X87 || operand_value(subject, operand, "ordinary", true).is_pinned ||
+            operand->file >= FILE_X87 ||
+            operand_value(subject, operand, "ordinary", true).is_pinned ||
             (operand->element != ELEMENT_INTEGER && !is_move && !is_logic))
             return;
         char name[OPERAND_NAME_SIZE];

@@ -80,7 +80,8 @@ bool target_skips(struct target *target, const struct form *form, struct buffer 
 {
     const char *listed = listed_reason(target, form);
     const char *missing = features_missing(&target->features, form);
-    /* A hypervisor hides many privileged extensions that the CPU has, so that reason comes first. */
+    /* A hypervisor hides many privileged extensions that the CPU has, so that reason comes first.
+     */
     if (missing && !(listed && text_starts_with(listed, "privileged")))
         buffer_printf(reason, "not on this CPU: it lacks %s", missing);
     else if (listed)

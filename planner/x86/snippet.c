@@ -246,9 +246,8 @@ void snippet_emit_vector(struct snippet *snippet, const char *stem, struct place
 
 void snippet_emit_copy(struct snippet *snippet, struct place to, uint8_t from)
 {
-    static const char *const moves[FILE_COUNT] = {[FILE_GPR] = "mov r64, r64",
-                                                  [FILE_MASK] = "kmovw k, k",
-                                                  [FILE_MMX] = "movq mm, mm"};
+    static const char *const moves[FILE_COUNT] = {
+        [FILE_GPR] = "mov r64, r64", [FILE_MASK] = "kmovw k, k", [FILE_MMX] = "movq mm, mm"};
     const char *name = to.file != FILE_VECTOR ? moves[to.file]
                        : snippet->is_sse      ? "movaps xmm, xmm"
                        : to.bits > 256        ? "vmovaps zmm, zmm"

@@ -68,7 +68,8 @@ static void emit_breakers(struct stream *stream)
         are_flags_broken |= is_zeroed(stream, i);
     }
     enum breaking needed = form->flags_read ? BREAK_CARRIED : BREAK_ALL;
-    bool may_carry = form->flags_written && (form->flags_read || form->flags_written != FLAGS_ARITHMETIC);
+    bool may_carry =
+        form->flags_written && (form->flags_read || form->flags_written != FLAGS_ARITHMETIC);
     if (may_carry && stream->options.breaking >= needed && !are_flags_broken)
         binding_break_flags(binding);
 }
@@ -140,8 +141,8 @@ void stream_fill_pools(struct stream *stream)
 {
     struct binding *binding = &stream->binding;
     const struct form *form = binding->form;
-    unsigned limit = stream->options.max_registers ? stream->options.max_registers
-                                                   : STREAM_MAX_REGISTERS;
+    unsigned limit =
+        stream->options.max_registers ? stream->options.max_registers : STREAM_MAX_REGISTERS;
     for (unsigned round = 0; round < limit; round++) {
         for (size_t i = 0; i < form->operand_count; i++) {
             const struct operand *operand = &form->operands[i];
@@ -164,7 +165,8 @@ void stream_emit(struct stream *stream)
     struct instruction *instruction = &stream->binding.instruction;
     for (size_t i = 0; i < instruction->form->operand_count; i++)
         if (stream->pools[i].count > 0)
-            instruction->registers[i] = stream->pools[i].numbers[stream->emitted % stream->rotation];
+            instruction->registers[i] =
+                stream->pools[i].numbers[stream->emitted % stream->rotation];
     instruction->address.displacement =
         stream->first_displacement + stream->stride * (int32_t)(stream->emitted % STREAM_ADDRESSES);
     emit_breakers(stream);

@@ -17,7 +17,8 @@ enum {
 
 const char *throughput_variant_name(enum throughput_variant variant)
 {
-    static const char *const names[VARIANT_COUNT] = {"independent", "unbroken", "broken", "compact"};
+    static const char *const names[VARIANT_COUNT] = {"independent", "unbroken", "broken",
+                                                     "compact"};
     return names[variant];
 }
 

@@ -138,7 +138,8 @@ static struct pattern parse(const char *rule, const struct operand *operand)
     if (text_equal(rule, "ones"))
         return pattern_of_integer(UINT64_MAX, 64);
     if (text_starts_with(rule, "top:"))
-        return integer_for(operand, strtoull(rule + strlen("top:"), NULL, 0) >> (64 - operand->bits));
+        return integer_for(operand,
+                           strtoull(rule + strlen("top:"), NULL, 0) >> (64 - operand->bits));
     if (operand->element != ELEMENT_INTEGER)
         return pattern_of_float(strtold(rule, NULL), operand->element);
     return integer_for(operand, strtoull(rule, NULL, 0));
@@ -152,8 +153,9 @@ struct operand_value operand_value(const struct subject *subject, const struct o
         return (struct operand_value){parse(rule, operand), true, text_equal(rule, "address")};
     /* Sums and products of these two never reach zero, and grow no faster than linearly. */
     if (operand->element != ELEMENT_INTEGER)
-        return (struct operand_value){.pattern = pattern_of_float(changes ? 1.5 : 1, operand->element)};
+        return (struct operand_value){.pattern =
+                                          pattern_of_float(changes ? 1.5 : 1, operand->element)};
     bool is_mask = operand->kind == OPERAND_REGISTER && operand->file == FILE_MASK;
-    return (struct operand_value){.pattern =
-                                      integer_for(operand, is_mask ? UINT64_MAX : ORDINARY_INTEGER)};
+    return (struct operand_value){
+        .pattern = integer_for(operand, is_mask ? UINT64_MAX : ORDINARY_INTEGER)};
 }

@@ -108,8 +108,9 @@ static bool is_written(const struct form *form, int operand)
 
 static struct pattern constant_for(const struct binding *binding, int operand)
 {
-    return operand >= 0 && binding->values[operand].is_pinned ? binding->values[operand].pattern
-                                                              : pattern_of_float(1, ELEMENT_EXTENDED);
+    return operand >= 0 && binding->values[operand].is_pinned
+               ? binding->values[operand].pattern
+               : pattern_of_float(1, ELEMENT_EXTENDED);
 }
 
 static void emit_form(struct binding *binding, struct roles roles, int deeper_slot)
@@ -129,7 +130,8 @@ static void emit_isolated(struct binding *binding, struct roles roles)
     bool destroys_deeper = is_written(form, roles.deeper) || roles.pushes < -1;
     if (destroys_deeper)
         push(&stack, SLOT_FIRST);
-    if (destroys_deeper || roles.pushes < 0 || (is_read(form, roles.top) && is_written(form, roles.top)))
+    if (destroys_deeper || roles.pushes < 0 ||
+        (is_read(form, roles.top) && is_written(form, roles.top)))
         push(&stack, SLOT_SECOND);
     emit_form(binding, roles, 1);
     stack.working += roles.pushes;
@@ -144,7 +146,8 @@ static void emit_rotating(struct binding *binding, struct roles roles)
     int constant_slot = writes_deeper ? 0 : 7;
     snippet->state.x87_depth = 8;
     for (int slot = 0; slot < 8; slot++)
-        set_slot(snippet, slot, pattern_of_float(slot == constant_slot ? 1 : 1.5, ELEMENT_EXTENDED));
+        set_slot(snippet, slot,
+                 pattern_of_float(slot == constant_slot ? 1 : 1.5, ELEMENT_EXTENDED));
     snippet->copies = writes_deeper ? 7 : 6;
     for (int slot = 1; slot <= (int)snippet->copies; slot++) {
         emit_form(binding, roles, writes_deeper ? slot : constant_slot);
@@ -157,8 +160,9 @@ bool x87_build_throughput(struct snippet *snippet, const struct subject *subject
                           enum throughput_variant variant)
 {
     struct roles roles = find_roles(subject);
-    bool can_rotate = roles.pushes == 0 && !subject_rule(subject, "inputs") &&
-                      (is_written(&subject->form, roles.top) || is_written(&subject->form, roles.deeper));
+    bool can_rotate =
+        roles.pushes == 0 && !subject_rule(subject, "inputs") &&
+        (is_written(&subject->form, roles.top) || is_written(&subject->form, roles.deeper));
     struct binding binding;
     binding_open(&binding, snippet, subject, data);
     if (variant == VARIANT_INDEPENDENT && can_rotate)
@@ -170,7 +174,8 @@ bool x87_build_throughput(struct snippet *snippet, const struct subject *subject
 
 static void emit_memory_move(struct binding *binding, const struct operand *memory, bool is_store)
 {
-    static const char *const mnemonics[3][2] = {{"fld", "fstp"}, {"fild", "fistp"}, {"fbld", "fbstp"}};
+    static const char *const mnemonics[3][2] = {
+        {"fld", "fstp"}, {"fild", "fistp"}, {"fbld", "fbstp"}};
     size_t kind = memory->element != ELEMENT_INTEGER ? 0 : memory->bits < 80 ? 1 : 2;
     char name[FORM_NAME_SIZE];
     snprintf(name, sizeof name, "%s m%u", mnemonics[kind][is_store], memory->bits);
@@ -200,12 +205,13 @@ static void leave_stack(struct stack *stack, struct binding *binding, const stru
 }
 
 /* Leaves the destination as the one working value. */
-static void regain_stack(struct stack *stack, struct binding *binding, const struct end *destination,
-                         int pushes)
+static void regain_stack(struct stack *stack, struct binding *binding,
+                         const struct end *destination, int pushes)
 {
     const struct operand *operand = end_operand(binding->form, destination);
     if (end_is_register(binding->form, destination)) {
-        int slot = (operand->field == FIELD_FIXED ? operand->number : 1) + (pushes < 0 ? pushes : 0);
+        int slot =
+            (operand->field == FIELD_FIXED ? operand->number : 1) + (pushes < 0 ? pushes : 0);
         int bottom = stack->working - 1;
         if (slot != bottom && slot != 0)
             exchange(stack, slot);
@@ -228,8 +234,8 @@ static void regain_stack(struct stack *stack, struct binding *binding, const str
 }
 
 /* Between copies, the chain's value is the one working value. */
-void x87_build_chain(struct snippet *snippet, const struct subject *subject, const struct pair *pair,
-                     unsigned stretch)
+void x87_build_chain(struct snippet *snippet, const struct subject *subject,
+                     const struct pair *pair, unsigned stretch)
 {
     const struct form *form = &subject->form;
     struct roles roles = find_roles(subject);
@@ -240,8 +246,8 @@ void x87_build_chain(struct snippet *snippet, const struct subject *subject, con
     bool is_pinned = !is_on_stack || binding.values[source].is_pinned;
     struct pattern value =
         is_pinned ? constant_for(&binding, source) : pattern_of_float(1.5, ELEMENT_EXTENDED);
-    struct stack stack = open_stack(snippet, 1, value,
-                                    constant_for(&binding, source == roles.top ? roles.deeper : roles.top));
+    struct stack stack = open_stack(
+        snippet, 1, value, constant_for(&binding, source == roles.top ? roles.deeper : roles.top));
     if (!is_on_stack)
         leave_stack(&stack, &binding, &pair->source);
     int needed = roles.deeper >= 0 ? 2 : is_read(form, roles.top) ? 1 : 0;

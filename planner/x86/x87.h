@@ -7,6 +7,6 @@
 /* False if the variant does not apply. */
 bool x87_build_throughput(struct snippet *snippet, const struct subject *subject, const char *data,
                           enum throughput_variant variant);
-void x87_build_chain(struct snippet *snippet, const struct subject *subject, const struct pair *pair,
-                     unsigned stretch);
+void x87_build_chain(struct snippet *snippet, const struct subject *subject,
+                     const struct pair *pair, unsigned stretch);
 void x87_build_helper(struct snippet *snippet, enum helper_kind kind);

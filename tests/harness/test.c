@@ -31,16 +31,17 @@ bool test_check(bool passed, const char *file, int line, const char *format, ...
 bool test_check_near(double actual, double expected, double margin, const char *what,
                      const char *file, int line)
 {
-    return test_check(fabs(actual - expected) <= margin, file, line, "%s is %g, not %g", what, actual,
-                      expected);
+    return test_check(fabs(actual - expected) <= margin, file, line, "%s is %g, not %g", what,
+                      actual, expected);
 }
 
 bool test_check_text(const char *actual, const char *expected, bool is_part, const char *file,
                      int line)
 {
-    bool passed = actual && (is_part ? strstr(actual, expected) != NULL : text_equal(actual, expected));
-    return test_check(passed, file, line, "expected %s\"%s\", got \"%s\"", is_part ? "to find " : "",
-                      expected, actual ? actual : "(NULL)");
+    bool passed =
+        actual && (is_part ? strstr(actual, expected) != NULL : text_equal(actual, expected));
+    return test_check(passed, file, line, "expected %s\"%s\", got \"%s\"",
+                      is_part ? "to find " : "", expected, actual ? actual : "(NULL)");
 }
 
 const struct program *test_run(const char *const *arguments, const char *input)

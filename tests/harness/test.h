@@ -46,7 +46,8 @@ const struct program *test_run(const char *const *arguments, const char *input);
 
 /* Runs any SQL on a database file. Rows come back as "a|b\nc|d", with NULL as nothing and a failure
  * as "error: ...". The result lasts until the next call. */
-const char *test_sql(const char *path, const char *format, ...) __attribute__((format(printf, 2, 3)));
+const char *test_sql(const char *path, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 #define SQL_NUMBER(...) strtod(test_sql(__VA_ARGS__), NULL)
 
 void test_write_file(const char *path, const char *text);

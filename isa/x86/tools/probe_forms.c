@@ -130,8 +130,8 @@ static void probe_legacy(void)
         for (unsigned wide = 0; wide < 2; wide++) {
             TABLE_EACH(escape, escapes) {
                 char head[INSTRUCTION_MAX_SIZE];
-                int size = snprintf(head, sizeof head, "%s%s%s", *prefix, wide ? "\x48" : "",
-                                    *escape);
+                int size =
+                    snprintf(head, sizeof head, "%s%s%s", *prefix, wide ? "\x48" : "", *escape);
                 probe_opcodes((uint8_t *)head, (size_t)size,
                               (struct bytes){all_rms, sizeof all_rms});
             }
