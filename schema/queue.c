@@ -60,6 +60,29 @@ static void release(struct database *database, int64_t token)
     database_execute(database, "queue/delete_claim", VALUES(token));
 }
 
+/* The snippet could have written anything here, and what is not a number must still be JSON. */
+static void store_counts(struct database *database, const struct claimed_job *job, size_t index)
+{
+    const struct sample *sample = &job->samples[index];
+    size_t count = MAX_COUNTERS;
+    while (count > 0 && !isfinite(sample->counts[count - 1]))
+        count--;
+    struct buffer json = {0};
+    buffer_append_byte(&json, '[');
+    for (size_t i = 0; i < count; i++) {
+        buffer_append_text(&json, i > 0 ? "," : "");
+        if (isfinite(sample->counts[i]))
+            buffer_printf(&json, "%lld", llroundf(sample->counts[i]));
+        else
+            buffer_append_text(&json, "null");
+    }
+    buffer_append_byte(&json, ']');
+    database_execute(
+        database, "queue/add_counts",
+        VALUES(job->id, job->earlier_samples + index, sample->counted_bodies, buffer_text(&json)));
+    buffer_free(&json);
+}
+
 static void store_samples(struct database *database, const struct claimed_job *job)
 {
     for (size_t i = 0; i < job->sample_count; i++) {
@@ -69,11 +92,22 @@ static void store_samples(struct database *database, const struct claimed_job *j
                                 sample->context_switches, sample->page_faults,
                                 llround(sample->drift * 1e6), llround(sample->probe * 1e6),
                                 rejection_reason(sample->rejection)));
+        if (sample->counted_bodies > 0)
+            store_counts(database, job, i);
     }
 }
 
+static void store_count_medians(struct database *database, int64_t run_id,
+                                const struct claimed_job *job)
+{
+    database_execute(database, "queue/forget_count_medians", VALUES(job->id));
+    database_execute(database, "queue/add_count_medians",
+                     VALUES(job->id, run_id, job->code.traits & JOB_COUNTS_PORTS));
+}
+
 /* Returns whether the job is finished for good. */
-static bool finish_job(struct database *database, const struct claimed_job *job)
+static bool finish_job(struct database *database, int64_t run_id, bool has_events,
+                       const struct claimed_job *job)
 {
     bool is_last = job->attempts + 1 >= QUEUE_MAX_ATTEMPTS;
     if (job->error && (is_last || !job->is_transient)) {
@@ -93,6 +127,8 @@ static bool finish_job(struct database *database, const struct claimed_job *job)
                                         : "done";
     database_execute(database, "queue/record",
                      VALUES(job->id, state, job->sample_count, cycles, spread, is_settled));
+    if (has_events && (is_settled || is_last))
+        store_count_medians(database, run_id, job);
     return is_settled || is_last;
 }
 
@@ -100,10 +136,11 @@ int64_t queue_finish(struct database *database, const struct claim *claim)
 {
     if (!database_integer(database, "queue/holds_claim", VALUES(claim->token)))
         return 0;
+    bool has_events = database_integer(database, "events/count", VALUES(claim->run_id)) > 0;
     int64_t finished = 0;
     ARRAY_EACH(job, &claim->jobs)
         if (job->was_tried)
-            finished += finish_job(database, job);
+            finished += finish_job(database, claim->run_id, has_events, job);
     release(database, claim->token);
     return finished;
 }

@@ -7,6 +7,7 @@ enum {
     SAMPLES_PER_ATTEMPT = 24,
     /* A probe this many hundredths of the quiet one means that a sibling thread was running. */
     BUSY_PROBE_PERCENT = 105,
+    MAX_COUNTERS = 40, /* distinct events in a run */
 };
 
 enum rejection {
@@ -16,6 +17,15 @@ enum rejection {
     REJECTED_BUSY_SIBLING,
     REJECTED_CLOCK_DRIFT,
     REJECTED_NOT_POSITIVE,
+    REJECTED_UNSCHEDULED,
+    REJECTED_MULTIPLEXED,
+    REJECTED_INSTRUCTION_COUNT,
+    REJECTED_CACHE_MISSES,
+    REJECTED_TLB_MISSES,
+    REJECTED_BRANCH_MISSES,
+    REJECTED_LOST_RECORDS,
+    REJECTED_SATURATED,
+    REJECTED_NO_ITERATION,
     REJECTION_COUNT,
 };
 
@@ -24,7 +34,9 @@ struct sample {
     double drift;  /* the share by which the core clock changed */
     double probe;  /* cycles per no-op, which a busy sibling thread raises */
     uint32_t context_switches, page_faults;
-    uint32_t rejection; /* enum rejection */
+    uint32_t rejection;         /* enum rejection */
+    uint32_t counted_bodies;    /* that `counts` cover; 0 in a run without events */
+    float counts[MAX_COUNTERS]; /* whole numbers; NAN for a counter that was not read */
 };
 
 /* NULL for an accepted sample. */

@@ -57,6 +57,34 @@ middle AS (
 SELECT median, spread, is_accepted AND n >= 5 AND spread * spread <= n * 1e-4 * median * median
 FROM middle;
 
+-- name: add_counts
+INSERT INTO sample_counts (job_id, sample, bodies, counts) VALUES (?1, ?2, ?3, ?4);
+
+-- name: forget_count_medians
+DELETE FROM job_medians WHERE job_id = ?1;
+
+-- name: add_count_medians
+-- From the same samples as the median of cycles. A sum counts only where all its terms were read.
+WITH sums AS (
+    SELECT resource, total(counts ->> counter) / bodies AS value
+    FROM samples
+    JOIN sample_counts USING (job_id, sample)
+    JOIN events ON run_id = ?2 AND (role = 'user' OR ?3 AND role IN ('uops', 'port'))
+    WHERE job_id = ?1
+      AND (rejected_reason IS NULL
+           OR NOT EXISTS (SELECT 1 FROM samples WHERE job_id = ?1 AND rejected_reason IS NULL))
+    GROUP BY sample, resource HAVING count(counts ->> counter) = count(*)
+),
+ranked AS (
+    SELECT resource, value, row_number() OVER ordered AS position, count(*) OVER ordered AS n
+    FROM sums
+    WINDOW ordered AS (PARTITION BY resource ORDER BY value
+                       ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
+)
+INSERT INTO job_medians (job_id, resource, value)
+SELECT ?1, resource, avg(value) FROM ranked WHERE position * 2 BETWEEN n AND n + 2
+GROUP BY resource;
+
 -- name: record
 UPDATE jobs
 SET state = ?2, claim_id = NULL, attempts = attempts + 1, sample_count = sample_count + ?3,

@@ -66,3 +66,33 @@ CREATE TABLE samples (
     rejected_reason  TEXT,
     PRIMARY KEY (job_id, sample)
 ) STRICT, WITHOUT ROWID;
+
+-- The perf events that a run reads.
+CREATE TABLE events (
+    run_id   INTEGER NOT NULL REFERENCES runs,
+    position INTEGER NOT NULL,
+    event    TEXT NOT NULL, -- as it was spelled
+    identity TEXT NOT NULL, -- the same for every spelling; pair two runs' events by this
+    role     TEXT NOT NULL CHECK (role IN ('cycles', 'validation', 'uops', 'port', 'user')),
+    port     TEXT,
+    resource INTEGER NOT NULL, -- the position of the first of the events that it is summed with
+    counter  INTEGER NOT NULL, -- its index in sample_counts.counts; one for each identity
+    PRIMARY KEY (run_id, position)
+) STRICT, WITHOUT ROWID;
+
+-- What the counters read in a sample. A run without events has no rows here.
+CREATE TABLE sample_counts (
+    job_id INTEGER NOT NULL REFERENCES jobs,
+    sample INTEGER NOT NULL,
+    bodies INTEGER NOT NULL, -- how many executions of the body the counts cover
+    counts TEXT NOT NULL,    -- JSON: an array with null for each counter that was not read
+    PRIMARY KEY (job_id, sample)
+) STRICT, WITHOUT ROWID;
+
+-- The median of each measured resource, per body. `job_counts` is the view to read.
+CREATE TABLE job_medians (
+    job_id   INTEGER NOT NULL REFERENCES jobs,
+    resource INTEGER NOT NULL,
+    value    REAL NOT NULL,
+    PRIMARY KEY (job_id, resource)
+) STRICT, WITHOUT ROWID;
