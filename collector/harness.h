@@ -25,6 +25,12 @@ const char *harness_open(struct harness *harness, const struct job_code *code);
 void harness_reduce_unroll(struct harness *harness, uint32_t unroll);
 /* Restores registers and memory, runs the loop, and returns the clock ticks that it took. */
 double harness_run(const struct harness *harness, uint64_t iterations);
+/* The two halves of harness_run, for a meter that must leave the first out of its count. */
+void harness_restore(const struct harness *harness, uint64_t iterations);
+double harness_enter(const struct harness *harness);
+/* For a signal handler: maps the page of an address if the job asks for that, and says whether the
+ * snippet can go on. */
+bool harness_map_on_demand(uint64_t address);
 /* Finds the instruction that a signal handler's context points at. */
 void harness_locate(const struct harness *harness, int signal, const void *context,
                     struct fault *fault);

@@ -1,16 +1,22 @@
-/* The messages between a worker and its runner: one request, then one reply. Both ends come from
- * the same build, so the structs travel as they are. */
+/* The messages between a worker and its runner: the sandbox's filter, answered by an errno, and
+ * then one reply to each request. Both ends come from the same build, so the structs travel as they
+ * are. */
 #pragma once
 
 #include "collector/meter.h"
 #include "schema/job.h"
 
+#include <linux/filter.h>
+
 enum {
-    RUNNER_SOCKET = 3, /* the runner's descriptor */
-    JOB_MAX_PAYLOAD = 16 << 20,
-    JOB_MAX_CODE = 64 << 20,
-    JOB_MAX_MEMORY = 64 << 20,
+    RUNNER_SOCKET = 3,          /* the runner's descriptor */
     JOB_TIME_LIMIT_SECONDS = 2, /* of CPU time */
+};
+
+struct sandbox_filter {
+    uint64_t key;
+    uint16_t length;
+    struct sock_filter program[160];
 };
 
 /* The state, set-up, body and rewind follow, in that order. */
@@ -41,6 +47,11 @@ struct fault {
     uint64_t data_address, instruction_address;
     uint32_t part; /* enum code_part */
     uint32_t offset;
+    uint32_t is_out_of_pages; /* to map on demand */
+    /* Of a system call that the sandbox stopped: */
+    int32_t call;
+    uint32_t call_architecture;
+    int32_t first_argument;
 };
 
 /* The snippet can write to this, so the worker trusts none of it. */

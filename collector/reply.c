@@ -1,6 +1,9 @@
 #include "collector/reply.h"
 
+#include "collector/sandbox_filter.h"
 #include "isa/x86/listing.h"
+#include "isa/x86/state.h"
+#include "support/text.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -42,6 +45,20 @@ static void append_signal(struct buffer *text, int signal)
     buffer_printf(text, "SIG%s", name ? name : "?");
 }
 
+/* The code from an address on, if it lies in a region of the job's that holds code. */
+static struct bytes find_called_code(const struct job_code *code, uint64_t address)
+{
+    struct bytes rest = state_regions(code->state);
+    struct state_region region;
+    struct bytes content;
+    while (state_next_region(&rest, &region, &content)) {
+        uint64_t offset = address - region.address;
+        if (region.kind == REGION_CODE && offset < content.size)
+            return (struct bytes){content.data + offset, content.size - offset};
+    }
+    return (struct bytes){0};
+}
+
 static void append_place(struct buffer *text, const struct fault *fault,
                          const struct job_code *code)
 {
@@ -49,16 +66,34 @@ static void append_place(struct buffer *text, const struct fault *fault,
                         : fault->part == PART_BODY   ? code->body
                         : fault->part == PART_REWIND ? code->rewind
                                                      : (struct bytes){0};
-    if (fault->offset >= part.size) {
-        buffer_printf(text, " at 0x%llx, outside the snippet",
-                      (unsigned long long)fault->instruction_address);
+    bool is_in_part = fault->offset < part.size;
+    struct bytes rest = is_in_part
+                            ? (struct bytes){part.data + fault->offset, part.size - fault->offset}
+                            : find_called_code(code, fault->instruction_address);
+    unsigned long long address = fault->instruction_address;
+    if (rest.size == 0) {
+        buffer_printf(text, " at 0x%llx, outside the snippet", address);
         return;
     }
     buffer_append_text(text, " at `");
-    listing_append_instruction(
-        text, (struct bytes){part.data + fault->offset, part.size - fault->offset}, fault->offset);
-    buffer_printf(text, "` (byte %u of the %s)", fault->offset,
-                  fault->part == PART_SETUP ? "set-up code" : "loop");
+    listing_append_instruction(text, rest, is_in_part ? fault->offset : address);
+    if (is_in_part)
+        buffer_printf(text, "` (byte %u of the %s, 0x%llx)", fault->offset,
+                      fault->part == PART_SETUP ? "set-up code" : "loop", address);
+    else
+        buffer_printf(text, "` (called code, 0x%llx)", address);
+}
+
+static void append_system_call(struct buffer *text, const struct fault *fault)
+{
+    struct buffer name = {0};
+    sandbox_filter_append_call(&name, fault);
+    if (text_equal(buffer_text(&name), "exit") || text_equal(buffer_text(&name), "exit_group"))
+        buffer_printf(text, "early exit with status %d", fault->first_argument);
+    else
+        buffer_printf(text, "forbidden system call %s: the sandbox stopped it (SIGSYS)",
+                      buffer_text(&name));
+    buffer_free(&name);
 }
 
 static void describe_fault(struct buffer *text, const struct fault *fault,
@@ -66,6 +101,8 @@ static void describe_fault(struct buffer *text, const struct fault *fault,
 {
     if (fault->signal == SIGPROF)
         buffer_printf(text, "hang: stopped after %d s", JOB_TIME_LIMIT_SECONDS);
+    else if (fault->signal == SIGSYS)
+        append_system_call(text, fault);
     else
         append_signal(text, fault->signal);
     append_place(text, fault, code);
@@ -74,8 +111,13 @@ static void describe_fault(struct buffer *text, const struct fault *fault,
     if (fault->code == SI_KERNEL)
         buffer_append_text(text, ": a privileged instruction, or a misaligned or non-canonical "
                                  "address");
+    else if (fault->signal == SIGBUS && fault->code == BUS_ADRALN)
+        buffer_append_text(text, ": a misaligned address");
     else
         buffer_printf(text, ", address 0x%llx", (unsigned long long)fault->data_address);
+    if (fault->is_out_of_pages)
+        buffer_printf(text, ": it touched more than the limit of %d MiB of pages",
+                      JOB_MAX_ON_DEMAND >> 20);
 }
 
 static void append_printable(struct buffer *text, const char *source, size_t limit)
@@ -106,8 +148,7 @@ void reply_apply(const struct runner_reply *reply, struct claimed_job *job)
         job->is_transient = true;
         break;
     default:
-        buffer_printf(&text, "the snippet ended its process early, with exit status %d",
-                      reply->exit_status);
+        buffer_printf(&text, "early exit with status %d", reply->exit_status);
     }
     job->error = (char *)text.data;
 }

@@ -1,5 +1,6 @@
 #include "collector/runner_link.h"
 
+#include "collector/sandbox_filter.h"
 #include "support/asset.h"
 #include "support/file.h"
 
@@ -53,6 +54,20 @@ static int spawn(pid_t *pid, int program, int socket)
     return failure;
 }
 
+static bool confine(struct runner_link *link, struct error *error)
+{
+    struct sandbox_filter filter;
+    if (!sandbox_filter_build(&filter, error))
+        return false;
+    int failure = 0;
+    if (!file_send(link->socket, &filter, sizeof filter) ||
+        !file_receive(link->socket, &failure, sizeof failure))
+        return error_set(error, "the measuring process was killed as it started");
+    errno = failure;
+    return !failure || error_set_errno(error, "cannot enter the sandbox, which needs seccomp "
+                                              "filters and Linux 4.17 or later");
+}
+
 static bool start(struct runner_link *link, struct error *error)
 {
     int sockets[2];
@@ -74,7 +89,10 @@ static bool start(struct runner_link *link, struct error *error)
     struct timeval patience = {.tv_sec = REPLY_PATIENCE_SECONDS};
     setsockopt(link->socket, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
     setsockopt(link->socket, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
-    return true;
+    if (confine(link, error))
+        return true;
+    runner_link_close(link);
+    return false;
 }
 
 bool runner_link_measure(struct runner_link *link, const struct runner_request *request,

@@ -6,6 +6,11 @@
 
 enum {
     LOOP_IN_MEMORY = -1,
+    /* Limits, in bytes: */
+    JOB_MAX_PAYLOAD = 16 << 20, /* the state, set-up, body and rewind as they are stored */
+    JOB_MAX_CODE = 64 << 20,    /* unrolled */
+    JOB_MAX_MEMORY = 64 << 20,
+    JOB_MAX_ON_DEMAND = 128 << 20,
 };
 
 /* What a body does on purpose, which validation must not hold against it, and what to read. */
@@ -14,6 +19,7 @@ enum job_trait {
     JOB_MISSES_BRANCHES = 1 << 1,
     JOB_COUNTS_PORTS = 1 << 2,    /* read uop and port counters too, where there are any */
     JOB_NEEDS_PRECISION = 1 << 3, /* take every sample that an attempt allows */
+    JOB_UNTIMED_SETUP = 1 << 4,   /* the set-up code may be slow: start the clock after it */
 };
 
 /* The collector runs `setup`, then loops over `unroll` copies of `body` followed by `rewind`. */

@@ -1,12 +1,15 @@
 #include "collector/runner/child.h"
 
 #include "collector/runner/sampler.h"
+#include "collector/runner/sandbox.h"
 #include "support/memory.h"
 
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <unistd.h>
 
@@ -19,11 +22,16 @@ static struct runner_reply *reply;
 static struct harness harness;
 
 /* Runs on its own stack, and perhaps with the snippet's fs: nothing here uses thread storage. */
-static void report_fault(int signal, siginfo_t *information, void *context)
+static void handle_fault(int signal, siginfo_t *information, void *context)
 {
+    if (signal == SIGSEGV && information->si_code == SEGV_MAPERR &&
+        harness_map_on_demand((uint64_t)information->si_addr))
+        return;
     reply->fault = (struct fault){.signal = signal,
                                   .code = information->si_code,
-                                  .data_address = (uint64_t)information->si_addr};
+                                  .data_address = (uint64_t)information->si_addr,
+                                  .call = signal == SIGSYS ? information->si_syscall : 0,
+                                  .call_architecture = signal == SIGSYS ? information->si_arch : 0};
     harness_locate(&harness, signal, context, &reply->fault);
     reply->outcome = OUTCOME_FAULTED;
     _exit(0);
@@ -38,7 +46,7 @@ bool child_prepare(struct runner_reply *shared_reply)
                                    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)};
     if (stack.ss_sp == MAP_FAILED || sigaltstack(&stack, NULL) != 0)
         return false;
-    struct sigaction action = {.sa_sigaction = report_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    struct sigaction action = {.sa_sigaction = handle_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     sigfillset(&action.sa_mask);
     TABLE_EACH(signal, caught_signals)
         if (sigaction(*signal, &action, NULL) != 0)
@@ -55,18 +63,28 @@ static struct job_code locate_code(struct job_code code, const uint8_t *payload)
     return code;
 }
 
+/* In CPU time, so that a stopped or starved process is not taken for a hung one. The timer's signal
+ * tells where the snippet was; the limit ends one that has found a way to block it. */
+static void limit_life(void)
+{
+    const struct itimerval timer = {.it_value.tv_sec = JOB_TIME_LIMIT_SECONDS};
+    const struct rlimit limit = {JOB_TIME_LIMIT_SECONDS + 1, JOB_TIME_LIMIT_SECONDS + 1};
+    syscall(SYS_prctl, PR_SET_PDEATHSIG, (long)SIGKILL);
+    syscall(SYS_setitimer, ITIMER_PROF, &timer, NULL);
+    syscall(SYS_prlimit64, 0, RLIMIT_CPU, &limit, NULL);
+}
+
 _Noreturn void child_run(const struct runner_request *request, const uint8_t *payload)
 {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     close(RUNNER_SOCKET);
-    /* CPU time, so that a stopped or starved process is not taken for a hung one. */
-    setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = JOB_TIME_LIMIT_SECONDS}, NULL);
+    limit_life();
 
     struct job_code code = locate_code(request->code, payload);
     const struct meter *meter = meter_of_kind(request->meter.kind);
     const char *problem = meter ? harness_open(&harness, &code) : "its meter is unknown";
     if (!problem && meter->open)
         problem = meter->open(&request->meter, &harness);
+    sandbox_seal();
     if (problem)
         strncpy(reply->problem, problem, sizeof reply->problem - 1);
     else

@@ -2,6 +2,7 @@
  * opsweep carries it inside itself. Forking it costs a fraction of forking a worker, and its
  * children have no database mapped. */
 #include "collector/runner/child.h"
+#include "collector/runner/sandbox.h"
 #include "support/file.h"
 
 #include <errno.h>
@@ -10,7 +11,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -34,11 +35,11 @@ static void run_child(struct exchange *exchange)
 {
     struct runner_reply *reply = &exchange->reply;
     memset(reply, 0, offsetof(struct runner_reply, samples));
-    pid_t child = _Fork();
+    long child = syscall(SYS_clone, (long)SIGCHLD, NULL, NULL, NULL, NULL);
     if (child == 0)
         child_run(&exchange->request, exchange->payload);
     int status = 0;
-    if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0) {
+    if (child < 0 || TEMP_FAILURE_RETRY(syscall(SYS_wait4, child, &status, 0, NULL)) < 0) {
         reply->outcome = OUTCOME_NOT_STARTED;
         reply->exit_status = errno;
     } else if (WIFSIGNALED(status)) {
@@ -59,11 +60,12 @@ int main(void)
     signal(SIGCHLD, SIG_DFL);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     prctl(PR_SET_NAME, "opsweep-runner");
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
 
     struct exchange *exchange = mmap(NULL, sizeof *exchange, PROT_READ | PROT_WRITE,
                                      MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (exchange == MAP_FAILED || !child_prepare(&exchange->reply))
+    int failure =
+        exchange != MAP_FAILED && child_prepare(&exchange->reply) ? sandbox_enter() : errno;
+    if (!file_send(RUNNER_SOCKET, &failure, sizeof failure) || failure)
         return EXIT_FAILURE;
     while (receive_request(exchange)) {
         run_child(exchange);

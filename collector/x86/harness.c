@@ -1,9 +1,11 @@
 #include "collector/harness.h"
 
+#include "collector/x86/regions.h"
 #include "collector/x86/switch.h"
 #include "collector/x86/vector_image.h"
 
 #include <asm/prctl.h>
+#include <linux/audit.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -12,7 +14,7 @@
 #include <unistd.h>
 
 enum {
-    PAGE = 4096,
+    PAGE = STATE_PAGE,
     LOOP_END_SIZE = 32, /* the count, the branch and the jump back to switch_return */
     USER_FLAGS = FLAGS_ARITHMETIC | 1 << 10,
     REQUEST_STATE_PERMISSION = 0x1023, /* ARCH_REQ_XCOMP_PERM */
@@ -22,6 +24,7 @@ enum {
 _Alignas(PAGE) struct switch_block switch_block;
 _Static_assert(offsetof(struct switch_block, flags) == SWITCH_FLAGS, "layout");
 _Static_assert(offsetof(struct switch_block, components) == SWITCH_COMPONENTS, "layout");
+_Static_assert(offsetof(struct switch_block, saved) == SWITCH_SAVED, "layout");
 _Static_assert(offsetof(struct switch_block, clean_image) == SWITCH_CLEAN_IMAGE, "layout");
 _Static_assert(offsetof(struct switch_block, image) == SWITCH_IMAGE, "layout");
 
@@ -34,55 +37,6 @@ void harness_prepare_process(void)
     syscall(SYS_arch_prctl, REQUEST_STATE_PERMISSION, TILE_DATA_COMPONENT);
 }
 
-static uint8_t *pointer_to(uint64_t address)
-{
-    return (uint8_t *)address; /* NOLINT(performance-no-int-to-ptr): jobs choose addresses */
-}
-
-static bool map_range(uint64_t start, uint64_t end, int protection)
-{
-    start -= start % PAGE;
-    return end > start && mmap(pointer_to(start), roundup(end, (uint64_t)PAGE) - start, protection,
-                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE | MAP_POPULATE, -1,
-                               0) == pointer_to(start);
-}
-
-static struct bytes regions_of(const struct job_code *code)
-{
-    return (struct bytes){code->state.data + sizeof(struct machine_state),
-                          code->state.size - sizeof(struct machine_state)};
-}
-
-static const char *map_regions(const struct job_code *code)
-{
-    struct bytes rest = regions_of(code);
-    struct state_region region;
-    struct bytes pattern;
-    uint64_t total = 0;
-    while (state_next_region(&rest, &region, &pattern)) {
-        total += MIN(region.size, JOB_MAX_MEMORY + 1);
-        if (total > JOB_MAX_MEMORY)
-            return "it asks for more memory than the limit";
-        if (!map_range(region.address, region.address + region.size, PROT_READ | PROT_WRITE))
-            return "its memory cannot be mapped at the address that it asks for";
-    }
-    return rest.size == 0 ? NULL : "its initial memory is malformed";
-}
-
-static void restore_regions(const struct job_code *code)
-{
-    struct bytes rest = regions_of(code);
-    struct state_region region;
-    struct bytes pattern;
-    while (state_next_region(&rest, &region, &pattern)) {
-        uint8_t *memory = pointer_to(region.address);
-        size_t filled = MIN(pattern.size, region.size);
-        memcpy(memory, pattern.data, filled);
-        for (; filled < region.size; filled *= 2)
-            memcpy(memory + filled, memory, MIN(filled, region.size - filled));
-    }
-}
-
 static uint8_t *put(uint8_t *at, const void *bytes, size_t size)
 {
     return size > 0 ? mempcpy(at, bytes, size) : at;
@@ -92,6 +46,13 @@ static uint8_t *put_distance(uint8_t *at, const void *target)
 {
     int32_t distance = (int32_t)((const uint8_t *)target - (at + sizeof distance));
     return put(at, &distance, sizeof distance);
+}
+
+/* Takes STATE_UNTIMED_SETUP_GAP bytes. */
+static void put_far_jump(uint8_t *at, void (*target)(void))
+{
+    const uint8_t jmp_through_next_word[] = {0xff, 0x25, 0, 0, 0, 0};
+    put(put(at, jmp_through_next_word, sizeof jmp_through_next_word), &target, sizeof target);
 }
 
 static void write_loop(struct harness *harness)
@@ -110,12 +71,9 @@ static void write_loop(struct harness *harness)
         at = put(at, dec_register, 3);
     }
     const uint8_t jnz[] = {0x0f, 0x85};
-    const uint8_t jmp_through_next_word[] = {0xff, 0x25, 0, 0, 0, 0};
-    uint64_t way_back = (uint64_t)switch_return;
     harness->back_edge = at;
     at = put_distance(put(at, jnz, sizeof jnz), harness->loop);
-    at = put(at, jmp_through_next_word, sizeof jmp_through_next_word);
-    put(at, &way_back, sizeof way_back);
+    put_far_jump(at, switch_return);
 }
 
 static const char *map_code(struct harness *harness, uint64_t address)
@@ -127,14 +85,18 @@ static const char *map_code(struct harness *harness, uint64_t address)
     /* The counter has a page to itself: a store near code counts as self-modifying code. */
     uint64_t counter = roundup(address + size, (uint64_t)PAGE);
     uint64_t end = counter + (code->loop_register == LOOP_IN_MEMORY ? PAGE : 0);
-    if (!map_range(address - code->setup.size, end, PROT_READ | PROT_WRITE | PROT_EXEC))
+    size_t gap = code->traits & JOB_UNTIMED_SETUP ? STATE_UNTIMED_SETUP_GAP : 0;
+    uint64_t start = address - gap - code->setup.size;
+    if (!regions_map_range(start, end, PROT_READ | PROT_WRITE | PROT_EXEC))
         return "its code cannot be mapped at the address that it asks for";
     harness->loop = pointer_to(address);
-    harness->setup = harness->loop - code->setup.size;
+    harness->setup = pointer_to(start);
     harness->counter = code->loop_register == LOOP_IN_MEMORY
                            ? (uint64_t *)pointer_to(counter)
                            : &switch_block.gprs[code->loop_register];
     put(harness->setup, code->setup.data, code->setup.size);
+    if (gap > 0)
+        put_far_jump(harness->loop - gap, switch_restart_clock);
     write_loop(harness);
     return NULL;
 }
@@ -155,8 +117,9 @@ const char *harness_open(struct harness *harness, const struct job_code *code)
     switch_block.fs_base = state->fs_base;
     switch_block.gs_base = state->gs_base;
     switch_block.target = (uint64_t)harness->setup;
+    switch_block.loop = (uint64_t)harness->loop;
     vector_image_write(switch_block.image, state);
-    return map_regions(code);
+    return regions_map(state_regions(code->state));
 }
 
 void harness_reduce_unroll(struct harness *harness, uint32_t unroll)
@@ -165,11 +128,27 @@ void harness_reduce_unroll(struct harness *harness, uint32_t unroll)
     write_loop(harness);
 }
 
+void harness_restore(const struct harness *harness, uint64_t iterations)
+{
+    regions_restore();
+    *harness->counter = iterations;
+}
+
+double harness_enter(const struct harness *harness)
+{
+    (void)harness;
+    return (double)switch_to_snippet();
+}
+
 double harness_run(const struct harness *harness, uint64_t iterations)
 {
-    restore_regions(&harness->code);
-    *harness->counter = iterations;
-    return (double)switch_to_snippet();
+    harness_restore(harness, iterations);
+    return harness_enter(harness);
+}
+
+bool harness_map_on_demand(uint64_t address)
+{
+    return regions_map_on_demand(address);
 }
 
 void harness_locate(const struct harness *harness, int signal, const void *context,
@@ -177,9 +156,15 @@ void harness_locate(const struct harness *harness, int signal, const void *conte
 {
     const struct job_code *code = &harness->code;
     const uint8_t int3 = 0xcc;
-    const uint8_t *at =
-        pointer_to((uint64_t)((const ucontext_t *)context)->uc_mcontext.gregs[REG_RIP]);
-    /* A breakpoint reports the address after itself. */
+    const size_t system_call_size = 2;
+    const greg_t *registers = ((const ucontext_t *)context)->uc_mcontext.gregs;
+    const uint8_t *at = pointer_to((uint64_t)registers[REG_RIP]);
+    fault->first_argument =
+        (int32_t)registers[fault->call_architecture == AUDIT_ARCH_I386 ? REG_RBX : REG_RDI];
+    fault->is_out_of_pages = regions_are_exhausted();
+    /* A system call and a breakpoint report the address after themselves. */
+    if (signal == SIGSYS)
+        at -= system_call_size;
     if (signal == SIGTRAP && at > harness->setup && at <= harness->back_edge && at[-1] == int3)
         at--;
     const uint8_t *rewind =

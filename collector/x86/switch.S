@@ -59,6 +59,20 @@ switch_to_snippet:
     lfence
     jmp FIELD(SWITCH_TARGET)
 
+    .globl switch_restart_clock
+switch_restart_clock:
+    mov FIELD(SWITCH_SAVED), rax
+    mov FIELD(SWITCH_SAVED + 8), rdx
+    mfence
+    lfence
+    rdtsc
+    mov FIELD(SWITCH_STARTED), eax
+    mov FIELD(SWITCH_STARTED + 4), edx
+    mov rax, FIELD(SWITCH_SAVED)
+    mov rdx, FIELD(SWITCH_SAVED + 8)
+    lfence
+    jmp FIELD(SWITCH_LOOP)
+
     .globl switch_return
 switch_return:
     read_ticks

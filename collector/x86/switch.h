@@ -10,8 +10,10 @@
 #define SWITCH_TARGET 168
 #define SWITCH_STARTED 176
 #define SWITCH_COMPONENTS 184
-#define SWITCH_CLEAN_IMAGE 192
-#define SWITCH_IMAGE 768
+#define SWITCH_LOOP 192
+#define SWITCH_SAVED 200
+#define SWITCH_CLEAN_IMAGE 256
+#define SWITCH_IMAGE 832
 
 #ifndef __ASSEMBLER__
 #include <stdint.h>
@@ -21,8 +23,9 @@ struct switch_block {
     uint64_t fs_base, gs_base, own_fs_base, own_stack;
     uint64_t target, started;
     uint64_t components; /* for xrstor, or 0 on a CPU that has only fxrstor */
+    uint64_t loop, saved[2];
     _Alignas(64) uint8_t clean_image[576];
-    uint8_t image[3328]; /* reaches past the last AVX-512 component */
+    uint8_t image[3264]; /* reaches past the last AVX-512 component */
 };
 
 extern struct switch_block switch_block;
@@ -31,4 +34,6 @@ extern struct switch_block switch_block;
  * switch_return, whatever it did to the registers. */
 uint64_t switch_to_snippet(void);
 void switch_return(void);
+/* Set-up code jumps here to have its time forgotten. Goes on at `loop` with every register kept. */
+void switch_restart_clock(void);
 #endif

@@ -14,9 +14,23 @@ void state_init(struct machine_state *state)
 void state_append_region(struct buffer *stored, uint64_t address, uint64_t size,
                          struct bytes pattern)
 {
-    struct state_region region = {address, size, pattern.size};
+    state_append_region_of_kind(stored, REGION_PRIVATE, address, size, pattern);
+}
+
+void state_append_region_of_kind(struct buffer *stored, enum region_kind kind, uint64_t address,
+                                 uint64_t size, struct bytes pattern)
+{
+    struct state_region region = {address, size, (uint32_t)pattern.size, kind};
     buffer_append(stored, &region, sizeof region);
     buffer_append(stored, pattern.data, pattern.size);
+}
+
+struct bytes state_regions(struct bytes stored)
+{
+    const size_t registers = sizeof(struct machine_state);
+    return stored.size < registers
+               ? (struct bytes){0}
+               : (struct bytes){stored.data + registers, stored.size - registers};
 }
 
 bool state_next_region(struct bytes *rest, struct state_region *region, struct bytes *pattern)

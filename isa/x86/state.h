@@ -9,6 +9,10 @@ enum {
     STATE_VECTOR_BYTES = 64,
     /* Low, so that 32-bit immediates and far pointers reach it. */
     STATE_CODE_ADDRESS = 0x70100400,
+    /* The bytes between untimed set-up code and the loop. Other set-up code ends at the loop. */
+    STATE_UNTIMED_SETUP_GAP = 14,
+    STATE_PAGE = 4096,
+    STATE_WINDOW_PERIOD = 16 << 10, /* two windows fit in a first-level cache */
 };
 
 struct machine_state {
@@ -28,15 +32,30 @@ struct machine_state {
     uint8_t unused[5];
 };
 
+enum region_kind {
+    REGION_PRIVATE,
+    REGION_CODE,   /* executable, and filled only once */
+    REGION_SHARED, /* may have views */
+    REGION_VIEW,   /* the same bytes as the earlier, shared region whose address is the pattern */
+    /* Addresses whose pages are mapped when they are first touched, unless an earlier window or
+     * any other region has them. Addresses a period apart are the same bytes. */
+    REGION_WINDOW,
+};
+
 /* Any number of these follow the registers, each followed by its pattern. */
 struct state_region {
     uint64_t address, size;
-    uint64_t pattern_size; /* the pattern repeats to fill the region */
+    uint32_t pattern_size; /* the pattern repeats to fill the region */
+    uint32_t kind;         /* enum region_kind */
 };
 
 /* All zero, with the control registers that a Linux process starts with. */
 void state_init(struct machine_state *state);
 void state_append_region(struct buffer *stored, uint64_t address, uint64_t size,
                          struct bytes pattern);
+void state_append_region_of_kind(struct buffer *stored, enum region_kind kind, uint64_t address,
+                                 uint64_t size, struct bytes pattern);
+/* What follows the registers in a stored state. */
+struct bytes state_regions(struct bytes stored);
 /* Takes the next region off the front of `rest`. False at the end, or if it is cut short. */
 bool state_next_region(struct bytes *rest, struct state_region *region, struct bytes *pattern);
