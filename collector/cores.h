@@ -1,6 +1,7 @@
 /* The cores that this process may measure on. */
 #pragma once
 
+#include "collector/cpu_list.h"
 #include "isa/x86/cpu.h"
 #include "support/error.h"
 #include "support/memory.h"
@@ -17,8 +18,6 @@ struct core_group {
 
 typedef ARRAY(struct core_group) core_groups;
 
-/* Reads a list such as "0-3,8", as the kernel writes them. */
-bool cpu_list_parse(const char *text, cpu_set_t *set, struct error *error);
 /* Keeps one logical CPU of each physical core, by the topology under `sysfs_root`. */
 void cores_drop_siblings(const cpu_set_t *allowed, const char *sysfs_root, cpu_numbers *cores);
 /* Groups the cores in this process's affinity mask, and in `wanted` unless that is NULL. Fails if
