@@ -3,6 +3,7 @@
 #include "cli/progress.h"
 #include "collector/collector.h"
 #include "collector/host.h"
+#include "collector/meter_events.h"
 #include "planner/planner.h"
 #include "solver/solver.h"
 
@@ -39,6 +40,14 @@ static bool check_interrupt(const struct pipeline *pipeline, struct error *error
                      database_path(pipeline->database) ? "; the same command resumes" : "");
 }
 
+static bool choose_meter(struct pipeline *pipeline, const struct core_group *group,
+                         struct error *error)
+{
+    const struct options *options = pipeline->options;
+    pipeline->group = group;
+    return meter_choose(&pipeline->meter, options->meter, &options->selection.events, group, error);
+}
+
 bool pipeline_open(struct pipeline *pipeline, struct options *options, const char *path,
                    enum database_access access, struct error *error)
 {
@@ -47,9 +56,8 @@ bool pipeline_open(struct pipeline *pipeline, struct options *options, const cha
         return false;
     size_t cores = 0;
     ARRAY_EACH(group, &pipeline->groups) {
-        if (!meter_choose(&pipeline->meter, options->meter, group, error))
+        if (!choose_meter(pipeline, group, error))
             return false;
-        pipeline->group = group;
         cores += group->cores.count;
     }
     if (options->workers > cores)
@@ -72,10 +80,8 @@ void pipeline_close(struct pipeline *pipeline)
 bool pipeline_begin_run(struct pipeline *pipeline, const struct core_group *group, const char *kind,
                         const char *settings, bool resumes, struct error *error)
 {
-    if (group != pipeline->group &&
-        !meter_choose(&pipeline->meter, pipeline->options->meter, group, error))
+    if (group != pipeline->group && !choose_meter(pipeline, group, error))
         return false;
-    pipeline->group = group;
     struct host host;
     host_read(&host);
     struct run_record run = host_describe_run(&host, &group->cpu, &pipeline->meter);
@@ -85,7 +91,8 @@ bool pipeline_begin_run(struct pipeline *pipeline, const struct core_group *grou
     database_begin(pipeline->database);
     pipeline->run_id = resumes ? run_resume_or_add(pipeline->database, &run, &is_new)
                                : run_add(pipeline->database, &run);
-    if (!database_commit(pipeline->database, error))
+    if (!database_commit(pipeline->database, error) ||
+        !meter_record_events(&pipeline->meter, pipeline->database, pipeline->run_id, error))
         return false;
     if (!pipeline->is_quiet)
         fprintf(stderr, "%s run %lld on %s (%s%s%s) with the %s meter: %s\n",

@@ -1,5 +1,6 @@
 #include "collector/collector.h"
 
+#include "collector/meter_events.h"
 #include "collector/worker.h"
 #include "schema/query.h"
 #include "schema/queue.h"
@@ -76,6 +77,8 @@ static bool run_crew(struct database *database, const struct collection *collect
                         .meter = collection->meter,
                         .is_interrupted = collection->is_interrupted};
     struct worker_thread *threads = memory_allocate(count, sizeof *threads);
+    struct meter_hold hold;
+    meter_hold_events(collection->meter, &hold);
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
         threads[i].worker =
@@ -96,6 +99,7 @@ static bool run_crew(struct database *database, const struct collection *collect
         if (i > 0)
             database_close(worker->database);
     }
+    meter_release_events(&hold);
     free(threads);
     return ok;
 }

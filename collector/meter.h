@@ -1,23 +1,22 @@
 /* A meter turns runs of the harness into cycles. It works inside the measuring child. */
 #pragma once
 
-#include "schema/sample.h"
-
-#include <stdbool.h>
+#include "collector/perf/loop.h"
+#include "collector/perf/request.h"
 
 enum meter_kind {
     METER_CLOCK,
+    METER_CLOCK_WITH_EVENTS, /* apart, so that the plain clock pays nothing for them */
+    METER_COUNTERS,
+    METER_LBR,
     METER_KIND_COUNT,
 };
 
 /* What the worker tells the child's meter. */
 struct meter_request {
     uint32_t kind;
-};
-
-/* A sample is the difference between a long run and a short one, in which fixed costs cancel. */
-struct pace {
-    uint64_t short_iterations, long_iterations;
+    struct counter lbr_trigger;
+    struct counter_request counters;
 };
 
 struct harness;
@@ -29,8 +28,10 @@ struct meter {
     void (*read)(const struct harness *harness, const struct pace *pace, struct sample *sample);
     /* `read` gives clock ticks, which the sampler converts with the references around it. */
     bool reads_ticks;
+    uint32_t
+        sample_cycles; /* how long a sample must be, if the sampler's own length is too short */
 };
 
-extern const struct meter clock_meter;
+extern const struct meter clock_meter, clock_meter_with_events, counter_meter, lbr_meter;
 /* NULL for an unknown kind. */
 const struct meter *meter_of_kind(uint32_t kind);

@@ -1,5 +1,7 @@
 #include "cli/command.h"
 #include "cli/pipeline.h"
+#include "collector/meter_events.h"
+#include "collector/perf/event_list.h"
 #include "schema/queue.h"
 #include "solver/solver.h"
 
@@ -29,7 +31,7 @@ static void find_runs(const struct pipeline *pipeline, open_runs *runs)
         struct open_run *run = ARRAY_PUSH(runs);
         *run = (struct open_run){.id = query_integer(rows, 0)};
         text_copy(run->meter, sizeof run->meter, query_text(rows, 1));
-        text_list_split(&run->events, query_text_or(rows, 3, ""), ",");
+        event_list_split(&run->events, query_text_or(rows, 3, ""));
         ARRAY_EACH(group, &pipeline->groups)
             if (text_equal(group->cpu.signature, query_text(rows, 2)))
                 run->group = group;
@@ -39,8 +41,11 @@ static void find_runs(const struct pipeline *pipeline, open_runs *runs)
 static bool collect_run(struct pipeline *pipeline, const struct open_run *run, struct error *error)
 {
     pipeline->run_id = run->id;
-    if ((run->group && !meter_choose(&pipeline->meter, run->meter, run->group, error)) ||
-        !pipeline_collect(pipeline, "measuring", error) ||
+    if (run->group &&
+        (!meter_choose(&pipeline->meter, run->meter, &run->events, run->group, error) ||
+         !meter_record_events(&pipeline->meter, pipeline->database, run->id, error)))
+        return false;
+    if (!pipeline_collect(pipeline, "measuring", error) ||
         !solver_update(pipeline->database, run->id, error))
         return false;
     fprintf(stderr,

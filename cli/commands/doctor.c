@@ -50,18 +50,37 @@ static void check_forms(struct rows *rows)
     target_close(&target);
 }
 
+static void check_passes(struct rows *rows, const struct counter_request *request)
+{
+    size_t passes = counter_schedule_passes(&request->with_ports);
+    char watchdog[8];
+    bool could_be_fewer =
+        passes > 1 && file_read_line(watchdog, sizeof watchdog, "/proc/sys/kernel/nmi_watchdog") &&
+        !text_equal(watchdog, "0");
+    report(rows, "events",
+           could_be_fewer ? "the NMI watchdog holds a counter: `sudo sysctl kernel.nmi_watchdog=0`"
+                          : NULL,
+           "%u, read in %zu passes with ports and %zu without; `opsweep events` lists them",
+           request->count, passes, counter_schedule_passes(&request->plain));
+}
+
 static void check_meters(struct rows *rows, const struct core_group *group)
 {
     static const char *const optional[] = {"counters", "lbr"};
     struct meter_choice meter;
     struct error error;
-    if (meter_choose(&meter, "auto", group, &error))
+    if (meter_choose(&meter, "auto", NULL, group, &error))
         report(rows, "meter", NULL, "%s: %s", meter.name, meter.reason);
     else
         report(rows, "meter", error.message, "none");
     TABLE_EACH(name, optional) {
-        bool works = meter_choose(&meter, *name, group, &error);
-        report(rows, *name, works ? NULL : error.message, works ? "available" : "not available");
+        bool works = meter_choose(&meter, *name, NULL, group, &error);
+        if (works)
+            report(rows, *name, NULL, "available: %s", meter.reason);
+        else
+            report(rows, *name, error.message, "not available");
+        if (works && meter.request.kind == METER_COUNTERS)
+            check_passes(rows, &meter.request.counters);
     }
 }
 

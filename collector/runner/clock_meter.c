@@ -1,5 +1,4 @@
-#include "collector/harness.h"
-#include "collector/meter.h"
+#include "collector/runner/counter_meter.h"
 
 static void read_clock(const struct harness *harness, const struct pace *pace,
                        struct sample *sample)
@@ -10,4 +9,14 @@ static void read_clock(const struct harness *harness, const struct pace *pace,
     sample->cycles = (long_ticks - short_ticks) / (double)bodies;
 }
 
+/* The events get runs of their own, so that they cannot slow the timed ones. */
+static void read_clock_and_events(const struct harness *harness, const struct pace *pace,
+                                  struct sample *sample)
+{
+    read_clock(harness, pace, sample);
+    counter_meter_read(harness, pace, sample);
+}
+
 const struct meter clock_meter = {.read = read_clock, .reads_ticks = true};
+const struct meter clock_meter_with_events = {
+    .open = counter_meter_open, .read = read_clock_and_events, .reads_ticks = true};

@@ -34,7 +34,7 @@ static double cycles_per_iteration(const struct harness *harness, double ticks_p
     return fmax((four - one) / 3, four / 32) / ticks_per_cycle;
 }
 
-static struct pace choose_pace(struct harness *harness)
+static struct pace choose_pace(struct harness *harness, const struct meter *meter)
 {
     double ticks_per_cycle = reference_measure().ticks_per_cycle;
     if (!(ticks_per_cycle > 0.05 && ticks_per_cycle < 4))
@@ -46,8 +46,9 @@ static struct pace choose_pace(struct harness *harness)
         cycles *= (double)harness->code.unroll / unroll;
     }
     uint64_t short_iterations = (uint64_t)ceil(SHORT_RUN_CYCLES / cycles);
+    double sample_cycles = MAX(meter->sample_cycles, SAMPLE_CYCLES);
     struct pace pace = {short_iterations,
-                        short_iterations + (uint64_t)ceil(SAMPLE_CYCLES / cycles)};
+                        short_iterations + (uint64_t)ceil(sample_cycles / cycles)};
     harness_run(harness, harness->has_wide_vectors
                              ? (uint64_t)ceil(WIDE_VECTOR_WARM_UP_CYCLES / cycles)
                              : pace.long_iterations);
@@ -115,7 +116,7 @@ static bool agree(double *cycles, size_t count)
 void sampler_run(struct harness *harness, const struct meter *meter, double quiet_probe,
                  struct runner_reply *reply)
 {
-    struct pace pace = choose_pace(harness);
+    struct pace pace = choose_pace(harness, meter);
     double accepted[SAMPLES_PER_ATTEMPT];
     size_t accepted_count = 0;
     size_t count = 0;
