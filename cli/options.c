@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "collector/cores.h"
+#include "collector/perf/event_list.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -86,7 +87,7 @@ static error_t parse_shared(int key, char *text, struct argp_state *state)
         options->meter = meters[choose(state, "--meter", text, "auto, counters, clock, lbr")];
         return 0;
     case KEY_EVENTS:
-        text_list_split(&options->selection.events, text, ",");
+        event_list_split(&options->selection.events, text);
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;

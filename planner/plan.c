@@ -13,6 +13,8 @@ int64_t plan_add_job(struct plan *plan, struct job job, const struct job_code *c
     job.run_id = plan->run_id;
     job.copies = plan->snippet.copies;
     job.code = *code;
+    if (selection_has_mode(plan->selection, MODE_PORTS) && !job.pair_id)
+        job.code.traits |= JOB_COUNTS_PORTS;
     return job_add(plan->database, &job);
 }
 

@@ -31,3 +31,7 @@ void plan_add_chain(struct plan *plan, struct job job, const struct job_code *co
 void plan_forms(struct plan *plan);
 void plan_follow_ups(struct plan *plan);
 void plan_remeasurements(struct plan *plan);
+void plan_blocker_trials(struct plan *plan);
+void plan_blocker_rivalries(struct plan *plan);
+void plan_blocked_forms(struct plan *plan);
+void plan_unsettled_forms(struct plan *plan);

@@ -15,6 +15,10 @@ static const struct stage {
     {"measuring", MODES_ALL, plan_forms},
     {"other layouts", MODES_ALL, plan_follow_ups},
     {"doubtful results", MODES_ALL, plan_remeasurements},
+    {"dispatch slots", MODE_PORTS, plan_blocker_trials},
+    {"port sets", MODE_PORTS, plan_blocker_rivalries},
+    {"ports", MODE_PORTS, plan_blocked_forms},
+    {"unsettled ports", MODE_PORTS, plan_unsettled_forms},
 };
 
 static void run_stage(struct database *database, const struct planning *planning,

@@ -2,6 +2,7 @@
 
 #include "schema/query.h"
 #include "solver/latency.h"
+#include "solver/ports/ports.h"
 #include "support/memory.h"
 
 static void solve_timings(struct database *database, int64_t run_id)
@@ -18,6 +19,7 @@ static const struct part {
     void (*solve)(struct database *database, int64_t run_id);
 } parts[] = {
     {"timings", solve_timings},
+    {"ports", ports_solve},
 };
 
 bool solver_update(struct database *database, int64_t run_id, struct error *error)

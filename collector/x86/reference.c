@@ -26,11 +26,11 @@ __attribute__((noinline)) static double time_chain(uint64_t iterations)
     return (double)(fenced_ticks() - start);
 }
 
-/* Two-byte no-ops: one-byte ones are too dense for Intel's uop cache. */
+/* Five-byte no-ops: shorter ones are limited by some uop caches before they fill the core. */
 __attribute__((noinline)) static double time_probe(uint64_t iterations)
 {
     uint64_t start = fenced_ticks();
-    __asm__ volatile(LOOP(PROBE_LENGTH, ".byte 0x66, 0x90") : "+r"(iterations));
+    __asm__ volatile(LOOP(PROBE_LENGTH, ".byte 0x0f, 0x1f, 0x44, 0, 0") : "+r"(iterations));
     return (double)(fenced_ticks() - start);
 }
 

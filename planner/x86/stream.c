@@ -29,6 +29,16 @@ bool stream_has_carried_dependency(const struct form *form)
     return form->flags_read && form->flags_written;
 }
 
+bool stream_reads_destination(const struct form *form)
+{
+    for (size_t i = 0; i < form->operand_count; i++) {
+        const struct operand *operand = &form->operands[i];
+        if (operand->reads && operand->writes && operand->field != FIELD_FIXED)
+            return true;
+    }
+    return false;
+}
+
 static bool keeps_value(const struct stream *stream, size_t operand)
 {
     const struct binding *binding = &stream->binding;
@@ -120,6 +130,8 @@ static void rewind_pointers(struct stream *stream)
 void stream_open(struct stream *stream, struct snippet *snippet, const struct subject *subject,
                  struct stream_options options)
 {
+    options.max_registers = options.max_registers ? options.max_registers : STREAM_MAX_REGISTERS;
+    options.max_addresses = options.max_addresses ? options.max_addresses : STREAM_ADDRESSES;
     *stream = (struct stream){.options = options};
     struct binding *binding = &stream->binding;
     binding_open(binding, snippet, subject, options.data ? options.data : "ordinary");
@@ -141,9 +153,7 @@ void stream_fill_pools(struct stream *stream)
 {
     struct binding *binding = &stream->binding;
     const struct form *form = binding->form;
-    unsigned limit =
-        stream->options.max_registers ? stream->options.max_registers : STREAM_MAX_REGISTERS;
-    for (unsigned round = 0; round < limit; round++) {
+    for (unsigned round = 0; round < stream->options.max_registers; round++) {
         for (size_t i = 0; i < form->operand_count; i++) {
             const struct operand *operand = &form->operands[i];
             struct register_pool *pool = &stream->pools[i];
@@ -157,7 +167,8 @@ void stream_fill_pools(struct stream *stream)
         if (pool->count > 0 && (stream->rotation == 0 || pool->count < stream->rotation))
             stream->rotation = (unsigned)pool->count;
     unsigned rotation = MAX(stream->rotation, 1);
-    stream->period = stream->stride ? STREAM_ADDRESSES / rotation * rotation : rotation;
+    stream->period =
+        stream->stride ? MAX(stream->options.max_addresses / rotation, 1) * rotation : rotation;
 }
 
 void stream_emit(struct stream *stream)
@@ -168,7 +179,8 @@ void stream_emit(struct stream *stream)
             instruction->registers[i] =
                 stream->pools[i].numbers[stream->emitted % stream->rotation];
     instruction->address.displacement =
-        stream->first_displacement + stream->stride * (int32_t)(stream->emitted % STREAM_ADDRESSES);
+        stream->first_displacement +
+        stream->stride * (int32_t)(stream->emitted % stream->options.max_addresses);
     emit_breakers(stream);
     binding_emit(&stream->binding);
     stream->emitted++;

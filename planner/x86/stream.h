@@ -20,6 +20,7 @@ struct stream_options {
     enum breaking breaking;
     bool spreads_memory;    /* walks memory in the other of the two usual ways */
     unsigned max_registers; /* for each destination; 0 for as many as there are */
+    unsigned max_addresses; /* 0 for STREAM_ADDRESSES */
 };
 
 struct register_pool {
@@ -46,3 +47,5 @@ void stream_fill_pools(struct stream *stream);
 void stream_emit(struct stream *stream);
 /* Whether copies would depend on each other without BREAK_CARRIED. */
 bool stream_has_carried_dependency(const struct form *form);
+/* Whether copies would depend on each other if their destination did not rotate. */
+bool stream_reads_destination(const struct form *form);

@@ -156,13 +156,25 @@ static void emit_rotating(struct binding *binding, struct roles roles)
     }
 }
 
+static bool rotates(const struct subject *subject, struct roles roles)
+{
+    return roles.pushes == 0 && !subject_rule(subject, "inputs") &&
+           (is_written(&subject->form, roles.top) || is_written(&subject->form, roles.deeper));
+}
+
+bool x87_runs_alone(const struct subject *subject)
+{
+    struct roles roles = find_roles(subject);
+    return rotates(subject, roles) ||
+           (roles.pushes == 0 && !is_written(&subject->form, roles.top) &&
+            !is_written(&subject->form, roles.deeper));
+}
+
 bool x87_build_throughput(struct snippet *snippet, const struct subject *subject, const char *data,
                           enum throughput_variant variant)
 {
     struct roles roles = find_roles(subject);
-    bool can_rotate =
-        roles.pushes == 0 && !subject_rule(subject, "inputs") &&
-        (is_written(&subject->form, roles.top) || is_written(&subject->form, roles.deeper));
+    bool can_rotate = rotates(subject, roles);
     struct binding binding;
     binding_open(&binding, snippet, subject, data);
     if (variant == VARIANT_INDEPENDENT && can_rotate)

@@ -1,3 +1,27 @@
+-- A form that may serve to fill a port set. The planner adds the row and the solver fills it in.
+CREATE TABLE port_blockers (
+    id          INTEGER PRIMARY KEY,
+    run_id      INTEGER NOT NULL REFERENCES runs,
+    form        TEXT NOT NULL,
+    kind        TEXT NOT NULL, -- filler (a no-op), integer, branch, vector, load or store
+    vector_bits INTEGER NOT NULL, -- 0, 128 for anything up to 256, or 512
+    cycles      REAL, -- its throughput, if it is fit to be a blocker
+    ports       TEXT, -- what it fills
+    is_chosen   INTEGER NOT NULL DEFAULT 0 -- to stand for the others that fill the same ports
+) STRICT;
+CREATE INDEX port_blockers_by_run ON port_blockers (run_id);
+
+-- What one copy holds in a job of kind 'ports': the subject, and then blockers.
+CREATE TABLE port_experiments (
+    job_id         INTEGER PRIMARY KEY REFERENCES jobs,
+    subject_id     INTEGER REFERENCES port_blockers, -- NULL if the subject is the job's form
+    subject_copies INTEGER NOT NULL,
+    blocker_id     INTEGER NOT NULL REFERENCES port_blockers,
+    blocker_copies INTEGER NOT NULL,
+    helpers        REAL NOT NULL, -- dependency breakers, which take a slot and no port
+    reading        REAL -- what the subject adds, in blockers
+) STRICT;
+
 -- A set of ports that some single-uop form can use, as discovered in this run.
 CREATE TABLE port_sets (
     id      INTEGER PRIMARY KEY,
@@ -19,6 +43,7 @@ CREATE TABLE form_port_sets (
     form_id INTEGER NOT NULL REFERENCES forms,
     set_id  INTEGER NOT NULL REFERENCES port_sets,
     uops    INTEGER NOT NULL,
+    cycles  REAL NOT NULL, -- for which they hold a port: more than `uops` on a half-width unit
     PRIMARY KEY (form_id, set_id)
 ) STRICT, WITHOUT ROWID;
 
@@ -30,5 +55,7 @@ CREATE TABLE form_ports (
     method     TEXT NOT NULL CHECK (method IN ('counted', 'inferred')),
     predicted  REAL, -- the throughput that ports and slots allow
     bottleneck TEXT,
-    reason     TEXT  -- why `ports` is NULL
+    reason     TEXT, -- why `ports` is NULL
+    obstacle   TEXT, -- why the planner made no experiment
+    next_step  TEXT CHECK (next_step IN ('block', 'repeat')) -- what the solver asks of the planner
 ) STRICT;

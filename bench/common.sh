@@ -1,0 +1,13 @@
+# Sourced by every benchmark. Sets root, opsweep, cpus (those allowed) and scratch (an empty folder).
+# The folder and any background jobs go when the benchmark ends.
+set -euo pipefail
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+opsweep=${OPSWEEP:-$root/build/opsweep}
+[[ -n ${OPSWEEP-} ]] || "$root/scripts/build" build opsweep
+scratch=$(mktemp -d)
+trap 'jobs -p | xargs -r kill -9 2>/dev/null; rm -rf "$scratch"' EXIT
+
+cpus=()
+for range in $(sed -n 's/^Cpus_allowed_list:\s*//p' /proc/self/status | tr , ' '); do
+    cpus+=($(seq "${range%-*}" "${range#*-}"))
+done

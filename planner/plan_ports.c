@@ -1,0 +1,168 @@
+/* The stages that find the port sets, and then try each form against them. */
+#include "planner/experiment.h"
+#include "planner/x86/blockers.h"
+#include "schema/query.h"
+
+enum {
+    /* Beyond this, the blockers' own noise is as large as one uop. */
+    SLOWEST_FORM_CYCLES = 24,
+    LONGEST_UNBROKEN_CYCLES = 8,
+    ROUND_ALONE = 24,
+};
+
+static const double second_lengthening = 1.5;
+
+/* From a row of "ports/forms". */
+static struct trial trial_of_form(struct plan *plan, const struct query *row,
+                                  struct subject *subject)
+{
+    subject_init(subject, &plan->target, query_text(row, 1));
+    double unbroken = query_real(row, 3);
+    double slots = query_real(row, 4);
+    /* A short chain hides behind the blockers, and saves breakers that might take a port. */
+    bool keeps_chain = unbroken <= LONGEST_UNBROKEN_CYCLES;
+    double cycles = keeps_chain ? fmax(unbroken, query_real(row, 2)) : query_real(row, 2);
+    return (struct trial){.form_id = query_integer(row, 0),
+                          .part = {.subject = subject,
+                                   .copies = 1,
+                                   .rotation = cycles > 1.2 || slots > 2                  ? 4
+                                               : stream_reads_destination(&subject->form) ? 2
+                                                                                          : 1,
+                                   .breaking = keeps_chain ? BREAK_PINNED : BREAK_CARRIED},
+                          .cycles = cycles};
+}
+
+static void add_candidates(struct plan *plan)
+{
+    candidate_list candidates = {0};
+    *ARRAY_PUSH(&candidates) = (struct candidate){"nop", "filler"};
+    blockers_list_candidates(&plan->target, &candidates);
+    ARRAY_EACH(candidate, &candidates)
+        database_execute(plan->database, "ports/add_blocker",
+                         VALUES(plan->run_id, candidate->form, candidate->kind,
+                                blockers_vector_class(catalogue_form(candidate->form))));
+    free(candidates.items);
+}
+
+void plan_blocker_trials(struct plan *plan)
+{
+    if (!query_next(database_query(plan->database, "ports/forms", VALUES(plan->run_id))))
+        return;
+    add_candidates(plan);
+    blocker_list blockers = {0};
+    experiment_load_blockers(plan, &blockers);
+    const struct planned_blocker *filler = blockers.items;
+    ARRAY_EACH(blocker, &blockers) {
+        struct trial none = experiment_trial_of(blocker, 0);
+        struct trial one = experiment_trial_of(blocker, 1);
+        experiment_add(plan, "alone", &none, blocker, ROUND_ALONE, JOB_NEEDS_PRECISION);
+        if (blocker != filler)
+            experiment_add_blocked(plan, "slots", &one, filler, 1, JOB_NEEDS_PRECISION);
+    }
+    struct query *forms = database_query(plan->database, "ports/forms", VALUES(plan->run_id));
+    while (filler && query_next(forms)) {
+        struct subject subject;
+        struct trial trial = trial_of_form(plan, forms, &subject);
+        const char *obstacle = trial.cycles > SLOWEST_FORM_CYCLES
+                                   ? "it is so slow that blockers could not show single uops"
+                                   : mix_obstacle(&subject);
+        database_execute(plan->database, "ports/add_form", VALUES(trial.form_id, obstacle));
+        if (!obstacle)
+            experiment_add_blocked(plan, "slots", &trial, filler, 1, 0);
+    }
+    free(blockers.items);
+}
+
+static bool can_compete(const struct planned_blocker *left, const struct planned_blocker *right)
+{
+    static const char *const apart[] = {"filler", "load", "store"};
+    TABLE_EACH(kind, apart)
+        if (text_equal(left->kind, *kind) != text_equal(right->kind, *kind))
+            return false;
+    const struct form *forms[] = {&left->subject.form, &right->subject.form};
+    bool has_branch = forms[0]->branch != BRANCH_NONE || forms[1]->branch != BRANCH_NONE;
+    return !isnan(left->cycles) && !isnan(right->cycles) &&
+           !(has_branch && (forms[0]->flags_written || forms[1]->flags_written));
+}
+
+/* As many copies as it has ports, so that either blocker of a pair would take as long alone. */
+static unsigned copies_per_cycle(const struct planned_blocker *blocker)
+{
+    return (unsigned)fmax(1, round(1 / blocker->cycles));
+}
+
+void plan_blocker_rivalries(struct plan *plan)
+{
+    blocker_list blockers = {0};
+    experiment_load_blockers(plan, &blockers);
+    ARRAY_EACH(left, &blockers) {
+        for (const struct planned_blocker *right = blockers.items; right < left; right++) {
+            if (!can_compete(left, right))
+                continue;
+            struct trial trial = experiment_trial_of(left, 2 * copies_per_cycle(left));
+            experiment_add(plan, "together", &trial, right, 2 * copies_per_cycle(right), 0);
+        }
+    }
+    free(blockers.items);
+}
+
+/* A form that runs faster than a blocker has no uop confined to its ports. A 512-bit blocker may
+ * hold its ports twice as long as a uop of the form does. */
+static bool can_tell(const struct planned_blocker *blocker, const struct subject *subject,
+                     double throughput)
+{
+    double share = blockers_vector_class(&blocker->subject.form) == 512 ? 0.42 : 0.84;
+    return blocker->is_chosen && throughput >= share * blocker->cycles &&
+           blockers_apply(&subject->form, &blocker->subject.form, blocker->kind);
+}
+
+static void try_form(struct plan *plan, const blocker_list *blockers, const struct query *row,
+                     bool is_second_try)
+{
+    struct subject subject;
+    struct trial trial = trial_of_form(plan, row, &subject);
+    ARRAY_EACH(blocker, blockers) {
+        bool is_new = can_tell(blocker, &subject, query_real(row, 2));
+        for (const struct planned_blocker *other = blockers->items; is_new && other < blocker;
+             other++)
+            is_new = !text_equal(other->ports, blocker->ports) ||
+                     !can_tell(other, &subject, query_real(row, 2));
+        if (is_second_try && (is_new || experiment_is_filler(blocker)))
+            experiment_add_blocked(plan, "again", &trial, blocker, second_lengthening,
+                                   JOB_NEEDS_PRECISION);
+        else if (is_new)
+            experiment_add_blocked(plan, "blocked", &trial, blocker, 1, 0);
+    }
+}
+
+static void try_forms(struct plan *plan, const blocker_list *blockers, bool is_second_try)
+{
+    struct query *forms = database_query(plan->database, "ports/forms", VALUES(plan->run_id));
+    while (query_next(forms))
+        if (query_integer(forms, is_second_try ? 6 : 5))
+            try_form(plan, blockers, forms, is_second_try);
+}
+
+/* Each blocker is tried like a form too, which shows how one uop of its set reads on this core. */
+void plan_blocked_forms(struct plan *plan)
+{
+    blocker_list blockers = {0};
+    experiment_load_blockers(plan, &blockers);
+    ARRAY_EACH(subject, &blockers) {
+        struct trial trial = experiment_trial_of(subject, 1);
+        ARRAY_EACH(blocker, &blockers)
+            if (subject->is_chosen && blocker->is_chosen &&
+                blockers_can_meet(&subject->subject.form, &blocker->subject.form))
+                experiment_add_blocked(plan, "blocked", &trial, blocker, 1, JOB_NEEDS_PRECISION);
+    }
+    try_forms(plan, &blockers, false);
+    free(blockers.items);
+}
+
+void plan_unsettled_forms(struct plan *plan)
+{
+    blocker_list blockers = {0};
+    experiment_load_blockers(plan, &blockers);
+    try_forms(plan, &blockers, true);
+    free(blockers.items);
+}

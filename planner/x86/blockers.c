@@ -1,0 +1,89 @@
+#include "planner/x86/blockers.h"
+
+#include "isa/x86/catalogue.h"
+
+#include <string.h>
+
+static void add_candidate(struct target *target, const char *pattern, char width,
+                          const char *section, candidate_list *candidates)
+{
+    struct candidate candidate = {0};
+    text_copy(candidate.form, sizeof candidate.form, pattern);
+    for (char *wildcard = candidate.form; (wildcard = strchr(wildcard, '?'));)
+        *wildcard = width;
+    text_copy(candidate.kind, strcspn(section, " ") + 1, section);
+    if (!features_missing(&target->features, catalogue_form(candidate.form)))
+        *ARRAY_PUSH(candidates) = candidate;
+}
+
+void blockers_list_candidates(struct target *target, candidate_list *candidates)
+{
+    struct config file = {0};
+    config_load_asset(&file, "config/x86/blockers.ini");
+    ARRAY_EACH(section, &file.sections) {
+        const char *unless = config_value(section, "unless");
+        if (unless && features_have(&target->features, unless))
+            continue;
+        text_list patterns = {0};
+        text_list_split(&patterns, config_value(section, "forms"), "|\n");
+        ARRAY_EACH(pattern, &patterns) {
+            add_candidate(target, *pattern, 'x', section->name, candidates);
+            if (strchr(*pattern, '?'))
+                add_candidate(target, *pattern, 'z', section->name, candidates);
+        }
+        text_list_free(&patterns);
+    }
+    config_free(&file);
+}
+
+unsigned blockers_vector_class(const struct form *form)
+{
+    bool is_vector = form->vector_bits > 0 || form_uses_file(form, FILE_MASK) ||
+                     form_uses_file(form, FILE_MMX) || form_uses_file(form, FILE_X87) ||
+                     form_uses_file(form, FILE_TILE);
+    return form->vector_bits == 512 ? 512 : is_vector ? 128 : 0;
+}
+
+/* The class of blocker that matches the form's access to memory, or -1 if it makes none. */
+static int access_class(const struct form *form, bool is_store)
+{
+    for (size_t i = 0; i < form->operand_count; i++) {
+        const struct operand *operand = &form->operands[i];
+        if (operand->kind == OPERAND_MEMORY && (is_store ? operand->writes : operand->reads))
+            return !blockers_vector_class(form)                       ? 0
+                   : operand->bits == 512 && form->vector_bits == 512 ? 512
+                                                                      : 128;
+    }
+    return -1;
+}
+
+bool blockers_apply(const struct form *form, const struct form *blocker, const char *kind)
+{
+    unsigned own_class = blockers_vector_class(form);
+    unsigned blocker_class = blockers_vector_class(blocker);
+    if (text_equal(kind, "load") || text_equal(kind, "store"))
+        return access_class(form, text_equal(kind, "store")) == (int)blocker_class;
+    /* A branch falls through only while nothing changes the flags. */
+    if (form->branch != BRANCH_NONE)
+        return blocker_class == 0 && !blocker->flags_written;
+    if (text_equal(kind, "branch"))
+        return false;
+    if (blocker_class == 0)
+        return own_class == 0 || form_uses_file(form, FILE_GPR) || form->flags_written;
+    if (form_uses_file(form, FILE_X87) && form_uses_file(blocker, FILE_MMX))
+        return false;
+    /* Legacy SSE pays for a transition once the upper half of any register is in use. */
+    if (form->vector_bits > 0 && form->opcode.scheme == SCHEME_LEGACY && blocker->vector_bits > 128)
+        return false;
+    return own_class == blocker_class;
+}
+
+bool blockers_can_meet(const struct form *left, const struct form *right)
+{
+    if (left->branch != BRANCH_NONE || right->branch != BRANCH_NONE)
+        return !blockers_vector_class(left) && !blockers_vector_class(right) &&
+               !left->flags_written && !right->flags_written;
+    return blockers_vector_class(left) + blockers_vector_class(right) != 128 + 512 ||
+           access_class(left, false) >= 0 || access_class(left, true) >= 0 ||
+           access_class(right, false) >= 0 || access_class(right, true) >= 0;
+}

@@ -1,0 +1,160 @@
+#include "planner/x86/mix.h"
+
+#include "planner/x86/branches.h"
+#include "planner/x86/x87.h"
+
+#include <sys/param.h>
+
+enum {
+    LOOP_INSTRUCTIONS = 384,
+    POINTER_MOVES_PER_LOOP = 96,
+    MOST_ROUNDS = 48,
+};
+
+struct mix {
+    struct snippet *snippet;
+    const struct mix_part *parts;
+    size_t count;
+    struct stream streams[MIX_MAX_PARTS];
+    unsigned round_size;
+    bool breaks_flags_before, breaks_flags_after; /* the first part */
+};
+
+const char *mix_obstacle(const struct subject *subject)
+{
+    const struct form *form = &subject->form;
+    if (form->branch != BRANCH_NONE && (form->branch != BRANCH_CONDITIONAL || form->is_taken))
+        return "a taken branch holds up the front end, which hides its ports";
+    if (subject_rule(subject, "follow"))
+        return "it cannot run without another instruction";
+    if (form_uses_file(form, FILE_X87) && !x87_runs_alone(subject))
+        return "it cannot repeat without pushes and pops, which use ports too";
+    return NULL;
+}
+
+static bool is_stream(const struct mix_part *part)
+{
+    return part->subject && part->copies > 0 && !form_uses_file(&part->subject->form, FILE_X87);
+}
+
+static void open_streams(struct mix *mix)
+{
+    for (const struct mix_part *part = mix->parts; part < mix->parts + mix->count; part++) {
+        mix->round_size += part->copies;
+        if (part->subject && part->copies > 0)
+            snippet_admit(mix->snippet, part->subject);
+    }
+    for (size_t i = 0; i < mix->count; i++) {
+        const struct mix_part *part = &mix->parts[i];
+        if (is_stream(part))
+            stream_open(&mix->streams[i], mix->snippet, part->subject,
+                        (struct stream_options){.breaking = part->breaking,
+                                                .max_registers = part->rotation,
+                                                .max_addresses = 2 * part->rotation});
+    }
+}
+
+static void separate_flags(struct mix *mix)
+{
+    if (!is_stream(&mix->parts[0]) || mix->parts[0].copies != 1 || mix->round_size < 4)
+        return;
+    const struct form *first = &mix->parts[0].subject->form;
+    for (const struct mix_part *part = mix->parts + 1; part < mix->parts + mix->count; part++) {
+        mix->breaks_flags_before |=
+            is_stream(part) && first->flags_read && part->subject->form.flags_written;
+        mix->breaks_flags_after |=
+            is_stream(part) && first->flags_written && part->subject->form.flags_read;
+    }
+    if (mix->breaks_flags_before || mix->breaks_flags_after)
+        snippet_constant(mix->snippet, gpr_place(0), &(struct pattern){0});
+}
+
+/* The loop's own count changes the flags, so such a body is the whole loop and sets them first. */
+static void prepare_branches(struct mix *mix)
+{
+    for (const struct mix_part *part = mix->parts; part < mix->parts + mix->count; part++) {
+        if (is_stream(part) && part->subject->form.branch != BRANCH_NONE && !mix->snippet->unroll) {
+            branches_set_condition(mix->snippet, &part->subject->form);
+            mix->snippet->unroll = 1;
+        }
+    }
+}
+
+static void emit_copy(struct mix *mix, size_t index)
+{
+    /* One-byte no-ops are too dense for Intel's uop cache, and those of two to four bytes do not
+     * reach the dispatch width on Zen 5. */
+    static const uint8_t no_op[] = {0x0f, 0x1f, 0x44, 0x00, 0x00};
+    struct stream *stream = &mix->streams[index];
+    if (!mix->parts[index].subject) {
+        buffer_append(&mix->snippet->body.code, no_op, sizeof no_op);
+        mix->snippet->body.instructions++;
+    } else if (is_stream(&mix->parts[index])) {
+        if (index == 0 && mix->breaks_flags_before)
+            binding_break_flags(&stream->binding);
+        stream_emit(stream);
+        if (index == 0 && mix->breaks_flags_after)
+            binding_break_flags(&stream->binding);
+    }
+}
+
+/* The next copy is always that of the part which is furthest behind its share. */
+static void emit_round(struct mix *mix)
+{
+    unsigned done[MIX_MAX_PARTS] = {0};
+    for (unsigned step = 0; step < mix->round_size; step++) {
+        size_t next = mix->count;
+        for (size_t i = 0; i < mix->count; i++)
+            if (done[i] < mix->parts[i].copies &&
+                (next == mix->count ||
+                 done[i] * mix->parts[next].copies < done[next] * mix->parts[i].copies))
+                next = i;
+        emit_copy(mix, next);
+        done[next]++;
+    }
+}
+
+/* A part that goes through all its registers in each round loses little by stopping anywhere. */
+static bool has_come_round(const struct mix *mix)
+{
+    for (size_t i = 0; i < mix->count; i++) {
+        const struct stream *stream = &mix->streams[i];
+        if (is_stream(&mix->parts[i]) && mix->parts[i].copies < 2 * stream->period &&
+            stream->emitted % stream->period != 0)
+            return false;
+    }
+    return true;
+}
+
+bool mix_build(struct snippet *snippet, const struct mix_part *parts, size_t count,
+               struct job_code *code, double *helpers)
+{
+    struct mix mix = {.snippet = snippet, .parts = parts, .count = count};
+    open_streams(&mix);
+    separate_flags(&mix);
+    prepare_branches(&mix);
+    bool moves_pointers = false;
+    for (size_t i = 0; i < count; i++) {
+        if (is_stream(&parts[i]))
+            stream_fill_pools(&mix.streams[i]);
+        moves_pointers |= mix.streams[i].moves_pointers;
+    }
+    /* The x87 stack has its own way round, so its copies come first and all together. */
+    unsigned fewest_rounds = 1;
+    if (parts[0].subject && parts[0].copies > 0 && !is_stream(&parts[0])) {
+        x87_build_throughput(snippet, parts[0].subject, "ordinary", VARIANT_INDEPENDENT);
+        fewest_rounds = snippet->copies;
+    }
+    unsigned length = moves_pointers
+                          ? MIN(LOOP_INSTRUCTIONS, POINTER_MOVES_PER_LOOP * mix.round_size)
+                          : LOOP_INSTRUCTIONS;
+    unsigned rounds = 0;
+    for (; rounds < fewest_rounds || (!has_come_round(&mix) && rounds < MOST_ROUNDS) ||
+           (snippet->unroll == 1 && snippet->body.instructions < length);
+         rounds++)
+        emit_round(&mix);
+    snippet->copies = rounds;
+    *helpers = (double)snippet->body.instructions / rounds - mix.round_size;
+    *code = snippet_finish(snippet, length);
+    return !snippet->problem;
+}

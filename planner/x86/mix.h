@@ -1,0 +1,23 @@
+/* Snippets in which several forms run side by side and share no dependency. */
+#pragma once
+
+#include "planner/x86/stream.h"
+
+enum {
+    MIX_MAX_PARTS = 6,
+};
+
+struct mix_part {
+    const struct subject *subject; /* NULL for no-ops */
+    unsigned copies;               /* in each round; may be 0 */
+    unsigned rotation;             /* the registers or addresses that a result goes through */
+    enum breaking breaking;
+};
+
+/* Why the form cannot be in a mix, or NULL. */
+const char *mix_obstacle(const struct subject *subject);
+/* The body is a whole number of rounds, and each round spreads the parts' copies evenly. A first
+ * part with one copy is kept apart from the others' flags too. `helpers` gets the number of other
+ * instructions in a round. Returns false, with the snippet's `problem`, if there is no such mix. */
+bool mix_build(struct snippet *snippet, const struct mix_part *parts, size_t count,
+               struct job_code *code, double *helpers);

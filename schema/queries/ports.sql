@@ -1,0 +1,79 @@
+-- name: add_blocker
+INSERT INTO port_blockers (run_id, form, kind, vector_bits) VALUES (?1, ?2, ?3, ?4);
+
+-- name: blockers
+SELECT id, form, kind, vector_bits, cycles, ports, is_chosen FROM port_blockers
+WHERE run_id = ?1 ORDER BY id;
+
+-- name: add_experiment
+INSERT INTO port_experiments (job_id, subject_id, subject_copies, blocker_id, blocker_copies, helpers)
+VALUES (?1, ?2, ?3, ?4, ?5, ?6);
+
+-- name: add_form
+INSERT INTO form_ports (form_id, method, obstacle, reason) VALUES (?1, 'inferred', ?2, ?2);
+
+-- name: forms
+SELECT forms.id, forms.form, best.cycles,
+       (SELECT min(cycles) FROM jobs WHERE form_id = forms.id AND label = 'unbroken'),
+       form_ports.uops, next_step = 'block', next_step = 'repeat'
+FROM forms
+JOIN form_throughputs AS best ON best.form_id = forms.id AND best.data = 'ordinary'
+LEFT JOIN form_ports ON form_ports.form_id = forms.id
+WHERE forms.run_id = ?1;
+
+-- name: run
+SELECT uarch, EXISTS (SELECT 1 FROM events WHERE run_id = ?1 AND role IN ('port', 'uops'))
+FROM runs WHERE id = ?1;
+
+-- name: blocker_experiments
+SELECT jobs.id, label, blocker_id, blocker_copies, helpers, iif(state = 'done', cycles, NULL),
+       subject_id, subject_copies
+FROM jobs JOIN port_experiments ON job_id = jobs.id
+WHERE form_id IS NULL AND +run_id = ?1
+ORDER BY jobs.id;
+
+-- name: open_forms
+SELECT forms.id, best.cycles
+FROM forms
+JOIN form_ports ON form_ports.form_id = forms.id
+JOIN form_throughputs AS best ON best.form_id = forms.id AND best.data = 'ordinary'
+WHERE forms.run_id = ?1 AND obstacle IS NULL;
+
+-- name: form_experiments
+SELECT jobs.id, label, blocker_id, blocker_copies, helpers, iif(state = 'done', cycles, NULL),
+       reading, state IN ('pending', 'running')
+FROM jobs JOIN port_experiments ON job_id = jobs.id
+WHERE form_id = ?1
+ORDER BY jobs.id;
+
+-- name: counts
+SELECT port, value FROM job_counts WHERE job_id = ?1 AND role IN ('port', 'uops');
+
+-- name: set_reading
+UPDATE port_experiments SET reading = ?2 WHERE job_id = ?1;
+
+-- name: set_blocker
+UPDATE port_blockers SET cycles = ?2, ports = ?3, is_chosen = ?4 WHERE id = ?1;
+
+-- name: clear_usage
+DELETE FROM form_port_sets WHERE form_id IN (SELECT id FROM forms WHERE run_id = ?1);
+
+-- name: clear_members
+DELETE FROM port_set_members WHERE set_id IN (SELECT id FROM port_sets WHERE run_id = ?1);
+
+-- name: clear_sets
+DELETE FROM port_sets WHERE run_id = ?1;
+
+-- name: add_set
+INSERT INTO port_sets (run_id, ports, size, blocker) VALUES (?1, ?2, ?3, ?4);
+
+-- name: add_member
+INSERT INTO port_set_members (set_id, port) VALUES (?1, ?2 || char(?3));
+
+-- name: add_usage
+INSERT INTO form_port_sets (form_id, set_id, uops, cycles) VALUES (?1, ?2, ?3, ?4);
+
+-- name: set_form
+UPDATE form_ports
+SET ports = ?2, uops = ?3, method = ?4, predicted = ?5, bottleneck = ?6, reason = ?7, next_step = ?8
+WHERE form_id = ?1;

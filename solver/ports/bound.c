@@ -1,0 +1,29 @@
+#include "solver/ports/bound.h"
+
+#include "solver/ports/model.h"
+
+#include <assert.h>
+
+/* Work that cannot leave some ports takes its total over their number, and by the max-flow min-cut
+ * theorem the worst such choice of ports is the exact answer. */
+double bound_cycles(const struct port_demand *demands, size_t count, uint64_t *busiest)
+{
+    assert(count <= BOUND_MAX_DEMANDS);
+    double most = 0;
+    for (uint32_t choice = 1; choice < 1U << count; choice++) {
+        uint64_t ports = 0;
+        double confined = 0;
+        for (size_t i = 0; i < count; i++) {
+            if (choice >> i & 1) {
+                ports |= demands[i].ports;
+                confined += demands[i].cycles;
+            }
+        }
+        if (confined / ports_count(ports) > most + 1e-9) {
+            most = confined / ports_count(ports);
+            if (busiest)
+                *busiest = ports;
+        }
+    }
+    return most;
+}

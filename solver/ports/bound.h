@@ -1,0 +1,18 @@
+/* The throughput that a demand on ports allows. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    BOUND_MAX_DEMANDS = 20,
+};
+
+struct port_demand {
+    uint64_t ports; /* any one of these will do */
+    double cycles;
+};
+
+/* The fewest cycles in which a perfect scheduler serves all the demands. `busiest` may be NULL; it
+ * gets the ports that set the limit. */
+double bound_cycles(const struct port_demand *demands, size_t count, uint64_t *busiest);

@@ -1,0 +1,207 @@
+#include "solver/ports/experiments.h"
+
+#include "schema/query.h"
+#include "solver/ports/discovery.h"
+#include "support/text.h"
+
+enum {
+    FILLER = 0,
+};
+
+/* The columns that both queries of experiments start with. */
+struct experiment {
+    int64_t job_id;
+    char label[12];
+    size_t blocker, subject; /* in the model */
+    double copies, helpers, cycles, subject_copies;
+};
+
+typedef ARRAY(struct experiment) experiment_list;
+
+static size_t find_blocker(const struct port_model *model, int64_t id)
+{
+    size_t index = 0;
+    while (index + 1 < model->blocker_count && model->blockers[index].id != id)
+        index++;
+    return index;
+}
+
+static struct experiment read_experiment(const struct port_model *model, const struct query *row)
+{
+    struct experiment experiment = {.job_id = query_integer(row, 0),
+                                    .blocker = find_blocker(model, query_integer(row, 2)),
+                                    .copies = query_real(row, 3),
+                                    .helpers = query_real(row, 4),
+                                    .cycles = query_real(row, 5)};
+    text_copy(experiment.label, sizeof experiment.label, query_text(row, 1));
+    return experiment;
+}
+
+/* The job's uops on exactly the blocker's ports, or in all for the filler. NAN if not counted. */
+static double count_of(const struct experiments *experiments, const struct experiment *experiment)
+{
+    if (!experiments->has_counts)
+        return NAN;
+    uint64_t wanted = blocker_ports(experiments->model, experiment->blocker);
+    uint64_t covered = 0;
+    double on_ports = 0;
+    double in_all = NAN;
+    struct query *rows =
+        database_query(experiments->database, "ports/counts", VALUES(experiment->job_id));
+    while (query_next(rows)) {
+        uint64_t ports = query_text(rows, 0)
+                             ? port_model_parse(experiments->model, query_text(rows, 0), false)
+                             : 0;
+        if (!query_text(rows, 0)) {
+            in_all = query_real(rows, 1);
+        } else if (ports && !(ports & ~wanted) && !(ports & covered)) {
+            covered |= ports;
+            on_ports += query_real(rows, 1);
+        }
+    }
+    return experiment->blocker == FILLER ? in_all : wanted && covered == wanted ? on_ports : NAN;
+}
+
+static double added_cycles(const struct port_model *model, const struct experiment *experiment)
+{
+    return experiment->cycles - experiment->copies * model->blockers[experiment->blocker].cycles;
+}
+
+static struct reading reading_of(const struct experiments *experiments,
+                                 const struct experiment *experiment)
+{
+    const struct port_model *model = experiments->model;
+    size_t blocker = experiment->blocker;
+    double alone = experiments->counted_alone[blocker];
+    double count = isnan(alone) ? NAN : count_of(experiments, experiment);
+    if (!isnan(count) && blocker == FILLER)
+        return (struct reading){.value = count - experiment->copies * alone - experiment->helpers};
+    if (!isnan(count))
+        return (struct reading){blocker, .value = count / alone - experiment->copies};
+    double added = added_cycles(model, experiment);
+    return (struct reading){blocker,
+                            .value = blocker == FILLER
+                                         ? added / model->slot_cycles - experiment->helpers
+                                         : added / model->blockers[blocker].cycles,
+                            .copies = experiment->copies};
+}
+
+static double slowdown_of(const struct port_model *model, const struct experiment *experiment)
+{
+    double subject = experiment->subject_copies * model->blockers[experiment->subject].cycles;
+    double blocker = experiment->copies * model->blockers[experiment->blocker].cycles;
+    return 1 + (experiment->cycles - fmax(subject, blocker)) / fmin(subject, blocker);
+}
+
+static void discover(struct port_model *model, const experiment_list *all, const char *uarch)
+{
+    bool has_rivalries = false;
+    ARRAY_EACH(experiment, all)
+        if (text_equal(experiment->label, "alone"))
+            model->blockers[experiment->blocker].cycles = experiment->cycles / experiment->copies;
+    ARRAY_EACH(experiment, all) {
+        if (text_equal(experiment->label, "slots"))
+            model->blockers[experiment->subject].slot_cycles = added_cycles(model, experiment);
+        if (!text_equal(experiment->label, "together"))
+            continue;
+        has_rivalries = true;
+        model->slowdown[experiment->subject][experiment->blocker] =
+            model->slowdown[experiment->blocker][experiment->subject] =
+                slowdown_of(model, experiment);
+    }
+    discovery_screen(model, uarch);
+    if (has_rivalries)
+        discovery_find_sets(model);
+    else
+        port_model_name_sets(model);
+}
+
+static struct port_model *load_blockers(struct database *database, int64_t run_id)
+{
+    struct port_model *model = port_model_new();
+    struct query *rows = database_query(database, "ports/blockers", VALUES(run_id));
+    while (query_next(rows))
+        if (model->blocker_count < MODEL_MAX_BLOCKERS)
+            port_model_add_blocker(model, query_text(rows, 1), query_text(rows, 2),
+                                   (unsigned)query_integer(rows, 3))
+                ->id = query_integer(rows, 0);
+    return model;
+}
+
+void experiments_open(struct experiments *experiments, struct database *database, int64_t run_id)
+{
+    struct port_model *model = load_blockers(database, run_id);
+    *experiments = (struct experiments){.database = database, .model = model};
+    experiment_list all = {0};
+    struct query *rows = database_query(database, "ports/blocker_experiments", VALUES(run_id));
+    while (query_next(rows)) {
+        struct experiment *experiment = ARRAY_PUSH(&all);
+        *experiment = read_experiment(model, rows);
+        experiment->subject = find_blocker(model, query_integer(rows, 6));
+        experiment->subject_copies = query_real(rows, 7);
+    }
+    rows = database_query(database, "ports/run", VALUES(run_id));
+    while (query_next(rows)) {
+        discover(model, &all, query_text(rows, 0));
+        experiments->has_counts = query_integer(rows, 1);
+    }
+    TABLE_EACH(count, experiments->counted_alone)
+        *count = NAN;
+    ARRAY_EACH(experiment, &all) {
+        double count =
+            text_equal(experiment->label, "alone") ? count_of(experiments, experiment) : NAN;
+        if (count > 0.4 * experiment->copies)
+            experiments->counted_alone[experiment->blocker] = count / experiment->copies;
+    }
+    ARRAY_EACH(experiment, &all) {
+        if (!text_equal(experiment->label, "blocked"))
+            continue;
+        experiments->was_blocked = true;
+        model->signature[experiment->subject][experiment->blocker] =
+            reading_of(experiments, experiment).value;
+    }
+    free(all.items);
+}
+
+/* A later reading against the same blocker replaces the earlier. */
+static void keep_reading(struct form_evidence *evidence, struct reading reading)
+{
+    size_t at = 0;
+    while (at < evidence->reading_count && evidence->readings[at].blocker != reading.blocker)
+        at++;
+    if (at == FIT_MAX_READINGS)
+        return;
+    evidence->readings[at] = reading;
+    evidence->reading_count += at == evidence->reading_count;
+}
+
+void experiments_read_form(const struct experiments *experiments, int64_t form_id,
+                           struct form_experiments *form)
+{
+    const struct port_model *model = experiments->model;
+    *form = (struct form_experiments){.slots = NAN, .is_counted = true};
+    struct query *rows =
+        database_query(experiments->database, "ports/form_experiments", VALUES(form_id));
+    while (query_next(rows)) {
+        struct experiment experiment = read_experiment(model, rows);
+        struct reading reading = reading_of(experiments, &experiment);
+        form->is_waiting |= query_integer(rows, 7) != 0;
+        form->has_failed |= isnan(reading.value);
+        form->was_blocked |= text_equal(experiment.label, "blocked");
+        form->was_repeated |= text_equal(experiment.label, "again");
+        if (isnan(reading.value))
+            continue;
+        if (reading.value != query_real(rows, 6))
+            database_execute(experiments->database, "ports/set_reading",
+                             VALUES(experiment.job_id, reading.value));
+        if (experiment.blocker == FILLER) {
+            form->slots = reading.value;
+        } else if (model->blockers[experiment.blocker].set_count > 0) {
+            if (reading.copies > 0)
+                reading.floor = fit_floor(model, reading.blocker, reading.copies,
+                                          round(form->slots) + experiment.helpers);
+            form->is_counted &= reading.copies == 0;
+            keep_reading(&form->evidence, reading);
+        }
+    }
+}

@@ -1,0 +1,30 @@
+/* Turns the jobs of port experiments into the numbers that the solver works on. This is the only
+ * part that knows whether a run has port counters. */
+#pragma once
+
+#include "schema/database.h"
+#include "solver/ports/fit.h"
+
+struct experiments {
+    struct database *database;
+    struct port_model *model;
+    bool has_counts;
+    bool was_blocked; /* the stage that tries forms against the blockers is planned */
+    /* What one copy of each blocker counts on its own ports, or NAN if they are not counted. For
+     * the filler, its uops. */
+    double counted_alone[MODEL_MAX_BLOCKERS];
+};
+
+struct form_experiments {
+    struct form_evidence evidence; /* without the throughput and the slots */
+    double slots;                  /* as measured, or NAN */
+    bool is_waiting, has_failed;   /* some job */
+    bool was_blocked, was_repeated;
+    bool is_counted; /* every reading */
+};
+
+/* Builds the run's model from the experiments among its blockers. The caller frees `model`. */
+void experiments_open(struct experiments *experiments, struct database *database, int64_t run_id);
+/* Also stores each reading with its job. */
+void experiments_read_form(const struct experiments *experiments, int64_t form_id,
+                           struct form_experiments *form);

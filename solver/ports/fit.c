@@ -1,0 +1,209 @@
+#include "solver/ports/fit.h"
+
+#include "solver/ports/bound.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    MAX_TERMS = 32,
+    MOST_STEPS = 20000,
+};
+
+/* Costs are squared errors, in uops. */
+static const double tolerated_cost = 0.3;
+static const double clear_margin = 0.12;
+
+/* One kind of uop that the form may have. */
+struct term {
+    size_t blocker;
+    double signature[FIT_MAX_READINGS];
+};
+
+struct answer {
+    struct port_usage usage;
+    double cost;
+};
+
+struct search {
+    const struct port_model *model;
+    const struct form_evidence *evidence;
+    struct term terms[MAX_TERMS];
+    size_t term_count;
+    unsigned counts[MAX_TERMS];
+    unsigned steps;
+    struct answer best, second; /* the second has other ports */
+};
+
+double fit_floor(const struct port_model *model, size_t blocker, double copies, double slots)
+{
+    return fmax(0,
+                (copies + slots) * model->slot_cycles / model->blockers[blocker].cycles - copies);
+}
+
+/* Blockers that fill the front end read any uop as one of theirs, which the floor accounts for. */
+static double signature_of(const struct port_model *model, size_t subject,
+                           const struct reading *reading)
+{
+    double measured = model->signature[subject][reading->blocker];
+    double floor = reading->copies > 0 ? fit_floor(model, reading->blocker, reading->copies, 1) : 0;
+    if (!isnan(measured) && (floor < 0.3 || measured > floor + 0.3))
+        return fmax(measured, 0);
+    return !(blocker_ports(model, subject) & ~blocker_ports(model, reading->blocker));
+}
+
+/* Blockers that fill the same ports can still read differently, say because their results come
+ * after different delays and collide. Each is a term, though only one of them was tried. */
+static void list_terms(struct search *search)
+{
+    const struct port_model *model = search->model;
+    const struct form_evidence *evidence = search->evidence;
+    for (size_t i = 0; i < model->blocker_count && search->term_count < MAX_TERMS; i++) {
+        const struct blocker *blocker = &model->blockers[i];
+        struct term term = {.blocker = i};
+        bool was_tried = false;
+        for (size_t j = 0; blocker->set_count > 0 && j < evidence->reading_count; j++) {
+            const struct blocker *tried = &model->blockers[evidence->readings[j].blocker];
+            was_tried |=
+                tried == blocker ||
+                (blocker->leader == i && tried->kind == blocker->kind &&
+                 tried->vector_bits == blocker->vector_bits && tried->sets[0] == blocker->sets[0]);
+            term.signature[j] = signature_of(model, i, &evidence->readings[j]);
+        }
+        if (was_tried)
+            search->terms[search->term_count++] = term;
+    }
+}
+
+static bool add_uops(struct port_usage *usage, const struct port_model *model,
+                     struct set_usage more)
+{
+    size_t at = 0;
+    while (at < usage->set_count &&
+           strcmp(model->sets[usage->sets[at].set].name, model->sets[more.set].name) < 0)
+        at++;
+    if (at < usage->set_count && usage->sets[at].set == more.set) {
+        usage->sets[at].uops += more.uops;
+        usage->sets[at].cycles += more.cycles;
+        return true;
+    }
+    if (usage->set_count == FIT_MAX_SETS)
+        return false;
+    memmove(&usage->sets[at + 1], &usage->sets[at], (usage->set_count++ - at) * sizeof more);
+    usage->sets[at] = more;
+    return true;
+}
+
+/* With `holds`, a uop keeps its port for as long as its blocker does, and otherwise for a cycle. */
+static bool describe(const struct search *search, bool holds, struct port_usage *usage)
+{
+    const struct port_model *model = search->model;
+    *usage = (struct port_usage){0};
+    for (size_t i = 0; i < search->term_count; i++) {
+        const struct blocker *blocker = &model->blockers[search->terms[i].blocker];
+        double held = blocker->cycles * ports_count(blocker_ports(model, search->terms[i].blocker));
+        for (size_t j = 0; search->counts[i] > 0 && j < blocker->set_count; j++) {
+            double cycles = search->counts[i] * (holds && j == 0 && held > 1.3 ? held : 1);
+            if (!add_uops(usage, model,
+                          (struct set_usage){blocker->sets[j], search->counts[i], cycles}))
+                return false;
+        }
+    }
+    struct port_demand demands[FIT_MAX_SETS];
+    for (size_t i = 0; i < usage->set_count; i++)
+        demands[i] =
+            (struct port_demand){model->sets[usage->sets[i].set].ports, usage->sets[i].cycles};
+    usage->cycles = bound_cycles(demands, usage->set_count, &usage->busiest);
+    return true;
+}
+
+static bool has_same_ports(const struct port_usage *left, const struct port_usage *right)
+{
+    bool is_same = left->set_count == right->set_count;
+    for (size_t i = 0; is_same && i < left->set_count; i++)
+        is_same =
+            left->sets[i].set == right->sets[i].set && left->sets[i].uops == right->sets[i].uops;
+    return is_same;
+}
+
+/* A uop can delay a blocker in more ways than by taking its port, and can hardly speed one up. So
+ * a reading above the prediction counts for less than one below it. */
+static double misfit(const struct reading *reading, double predicted)
+{
+    double error = reading->value - fmax(predicted, reading->floor);
+    double noise = 0.004 * reading->copies + 0.08 * predicted;
+    error = copysign(fmax(fabs(error) - noise, 0), error);
+    return error < 0 ? error * error : 0.6 * error * fmin(error, 1);
+}
+
+static void consider(struct search *search, const double *predicted, unsigned uops)
+{
+    const struct form_evidence *evidence = search->evidence;
+    struct answer answer = {.cost = 0};
+    for (size_t i = 0; i < evidence->reading_count; i++)
+        answer.cost += misfit(&evidence->readings[i], predicted[i]);
+    if (answer.cost >= search->second.cost)
+        return;
+    double allowed = 1.06 * evidence->throughput + 0.01;
+    if (!describe(search, true, &answer.usage) ||
+        (answer.usage.cycles > allowed &&
+         (!describe(search, false, &answer.usage) || answer.usage.cycles > allowed)))
+        return;
+    /* Between equals, ports that explain the throughput win, and then those that fill the slots. */
+    double explained = fmax(answer.usage.cycles, evidence->slots * search->model->slot_cycles);
+    answer.cost += 0.15 * fmin(1, 3 * fmax(0, 0.9 - explained / evidence->throughput)) +
+                   0.01 * (evidence->slots - uops);
+    if (answer.cost < search->best.cost) {
+        if (!has_same_ports(&answer.usage, &search->best.usage))
+            search->second = search->best;
+        search->best = answer;
+    } else if (answer.cost < search->second.cost &&
+               !has_same_ports(&answer.usage, &search->best.usage)) {
+        search->second = answer;
+    }
+}
+
+/* Loads and stores share the slot of another uop, and each other uop needs its own. */
+static void explore(struct search *search, size_t index, const double *so_far, unsigned uops)
+{
+    const struct form_evidence *evidence = search->evidence;
+    if (index == search->term_count) {
+        search->steps++;
+        consider(search, so_far, uops);
+        return;
+    }
+    const struct term *term = &search->terms[index];
+    bool takes_slot = !blocker_is_memory(&search->model->blockers[term->blocker]);
+    unsigned most = takes_slot ? evidence->slots - uops : 2 * evidence->slots;
+    double predicted[FIT_MAX_READINGS];
+    for (unsigned count = 0; count <= most && search->steps < MOST_STEPS; count++) {
+        double overshoot = 0;
+        for (size_t i = 0; i < evidence->reading_count; i++) {
+            predicted[i] = so_far[i] + count * term->signature[i];
+            if (predicted[i] > evidence->readings[i].value)
+                overshoot += misfit(&evidence->readings[i], predicted[i]);
+        }
+        if (count > 0 && overshoot >= fmin(search->second.cost, search->best.cost + clear_margin))
+            break;
+        search->counts[index] = count;
+        explore(search, index + 1, predicted, uops + (takes_slot ? count : 0));
+    }
+    search->counts[index] = 0;
+}
+
+struct port_usage fit_usage(const struct port_model *model, const struct form_evidence *evidence)
+{
+    struct search search = {
+        .model = model, .evidence = evidence, .best.cost = INFINITY, .second.cost = INFINITY};
+    list_terms(&search);
+    explore(&search, 0, (const double[FIT_MAX_READINGS]){0}, 0);
+    struct port_usage usage = search.best.usage;
+    double lead = search.second.cost - search.best.cost;
+    if (search.steps >= MOST_STEPS)
+        usage.problem = "it has too many uops for the readings to tell apart";
+    else if (search.best.cost > tolerated_cost * (1 + evidence->slots))
+        usage.problem = "no whole numbers of uops on the known port sets explain its readings";
+    else if (lead < clear_margin)
+        usage.problem = "two different answers explain its readings equally well";
+    return usage;
+}

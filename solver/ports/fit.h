@@ -1,0 +1,43 @@
+/* From a form's readings against the blockers to its uops on each port set. */
+#pragma once
+
+#include "solver/ports/model.h"
+
+enum {
+    FIT_MAX_READINGS = 24,
+    FIT_MAX_SETS = 12,
+};
+
+/* What one copy of the form added to a run of blockers, in blockers. */
+struct reading {
+    size_t blocker;
+    double value;
+    double floor;  /* what its dispatch slots alone would add; 0 for a count */
+    double copies; /* of the blocker, which set the reading's noise; 0 for a count */
+};
+
+struct form_evidence {
+    double throughput;
+    unsigned slots; /* at most */
+    struct reading readings[FIT_MAX_READINGS];
+    size_t reading_count;
+};
+
+struct set_usage {
+    size_t set;
+    unsigned uops;
+    double cycles; /* for which they hold a port */
+};
+
+struct port_usage {
+    struct set_usage sets[FIT_MAX_SETS]; /* in order of name */
+    size_t set_count;
+    double cycles;       /* the throughput that these ports allow */
+    uint64_t busiest;    /* the ports that set that limit */
+    const char *problem; /* why the readings do not settle it, or NULL */
+};
+
+/* Finds the whole numbers of blocker-like uops whose signatures best add up to the readings. */
+struct port_usage fit_usage(const struct port_model *model, const struct form_evidence *evidence);
+/* The reading that `slots` dispatch slots alone give among `copies` of the blocker. */
+double fit_floor(const struct port_model *model, size_t blocker, double copies, double slots);

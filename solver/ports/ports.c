@@ -1,0 +1,153 @@
+#include "solver/ports/ports.h"
+
+#include "schema/query.h"
+#include "solver/ports/experiments.h"
+#include "support/text.h"
+
+enum {
+    MOST_SLOTS = 16,
+};
+
+static const char not_yet[] = "its experiments have not all run yet";
+
+struct solution {
+    struct experiments experiments;
+    int64_t set_ids[MODEL_MAX_SETS];
+    struct buffer text;
+};
+
+/* A row of `form_ports`. */
+struct conclusion {
+    const char *ports, *bottleneck, *reason, *next_step;
+    double uops, predicted;
+    bool is_counted;
+};
+
+static void store_set(struct solution *solution, int64_t run_id, size_t index, const char *blocker)
+{
+    struct database *database = solution->experiments.database;
+    const struct port_model *model = solution->experiments.model;
+    const struct port_set *set = &model->sets[index];
+    if (solution->set_ids[index])
+        return;
+    solution->set_ids[index] = database_insert(
+        database, "ports/add_set", VALUES(run_id, set->name, ports_count(set->ports), blocker));
+    for (size_t port = 0; port < model->port_count; port++)
+        if (set->ports >> port & 1)
+            database_execute(database, "ports/add_member",
+                             VALUES(solution->set_ids[index], model->ports[port].unit,
+                                    model->ports[port].digit));
+}
+
+static void store_blockers(struct solution *solution, int64_t run_id)
+{
+    const struct port_model *model = solution->experiments.model;
+    for (size_t i = 0; i < model->blocker_count; i++) {
+        const struct blocker *blocker = &model->blockers[i];
+        const char *ports = blocker->set_count > 0 ? model->sets[blocker->sets[0]].name : NULL;
+        database_execute(solution->experiments.database, "ports/set_blocker",
+                         VALUES(blocker->id, blocker->is_usable ? blocker->cycles : NAN, ports,
+                                ports && blocker->leader == i));
+        for (size_t j = 0; j < blocker->set_count; j++)
+            store_set(solution, run_id, blocker->sets[j], blocker->form);
+    }
+}
+
+static void append_bottleneck(struct buffer *text, const struct port_model *model,
+                              const struct port_usage *usage, const struct form_evidence *evidence)
+{
+    double explained = 0.88 * evidence->throughput - 0.01;
+    if (usage->cycles >= explained) {
+        buffer_append_text(text, "ports");
+        for (size_t i = 0; i < usage->set_count; i++)
+            if (!(model->sets[usage->sets[i].set].ports & ~usage->busiest))
+                buffer_printf(text, " %s", model->sets[usage->sets[i].set].name);
+    } else if (evidence->slots * model->slot_cycles >= explained) {
+        buffer_append_text(text, "the front end: dispatch width");
+    } else if (evidence->slots > 2) {
+        buffer_append_text(text, "the front end: microcode, or a uop that is not pipelined");
+    } else if (evidence->throughput > 2 * usage->cycles + 1) {
+        buffer_append_text(text, "a divider, or another unit that is not pipelined");
+    } else {
+        buffer_append_text(text,
+                           "neither ports nor dispatch: a shared bus, cache or register file");
+    }
+}
+
+static void conclude_usage(struct solution *solution, int64_t form_id,
+                           const struct form_evidence *evidence, struct conclusion *conclusion)
+{
+    const struct port_model *model = solution->experiments.model;
+    struct port_usage usage = fit_usage(model, evidence);
+    conclusion->reason = usage.problem;
+    if (usage.problem)
+        return;
+    struct buffer *text = &solution->text;
+    buffer_clear(text);
+    for (size_t i = 0; i < usage.set_count; i++) {
+        const struct set_usage *used = &usage.sets[i];
+        buffer_printf(text, "%s%u*%s", i > 0 ? "+" : "", used->uops, model->sets[used->set].name);
+        database_execute(solution->experiments.database, "ports/add_usage",
+                         VALUES(form_id, solution->set_ids[used->set], used->uops, used->cycles));
+    }
+    buffer_append_byte(text, '\0');
+    size_t second = text->size;
+    append_bottleneck(text, model, &usage, evidence);
+    conclusion->ports = buffer_text(text);
+    conclusion->bottleneck = buffer_text(text) + second;
+    conclusion->predicted = fmax(usage.cycles, evidence->slots * model->slot_cycles);
+}
+
+static struct conclusion conclude(struct solution *solution, int64_t form_id, double throughput)
+{
+    const double slot_tolerance = 0.4;
+    struct form_experiments form;
+    experiments_read_form(&solution->experiments, form_id, &form);
+    struct conclusion conclusion = {.uops = NAN, .predicted = NAN};
+    if (form.is_waiting || form.has_failed || isnan(form.slots)) {
+        conclusion.reason = form.is_waiting ? not_yet : "one of its experiments could not be run";
+        return conclusion;
+    }
+    if (form.slots > MOST_SLOTS + 0.5) {
+        conclusion.bottleneck = "the front end: microcode";
+        conclusion.reason = "its microcode holds up the blockers, which hides its ports";
+        return conclusion;
+    }
+    if (fabs(form.slots - round(form.slots)) <= slot_tolerance && form.slots > 0.5)
+        conclusion.uops = round(form.slots);
+    form.evidence.throughput = throughput;
+    form.evidence.slots = (unsigned)fmax(1, ceil(form.slots - slot_tolerance));
+    if (solution->experiments.was_blocked)
+        conclude_usage(solution, form_id, &form.evidence, &conclusion);
+    else
+        conclusion.reason = not_yet;
+    conclusion.is_counted = form.is_counted && form.was_blocked;
+    conclusion.next_step = !solution->experiments.was_blocked ? "block"
+                           : !form.was_repeated && (conclusion.reason || isnan(conclusion.uops))
+                               ? "repeat"
+                               : NULL;
+    return conclusion;
+}
+
+void ports_solve(struct database *database, int64_t run_id)
+{
+    struct solution solution = {0};
+    experiments_open(&solution.experiments, database, run_id);
+    if (solution.experiments.model->blocker_count > 0) {
+        database_execute(database, "ports/clear_usage", VALUES(run_id));
+        database_execute(database, "ports/clear_members", VALUES(run_id));
+        database_execute(database, "ports/clear_sets", VALUES(run_id));
+        store_blockers(&solution, run_id);
+        struct query *forms = database_query(database, "ports/open_forms", VALUES(run_id));
+        while (query_next(forms)) {
+            int64_t form_id = query_integer(forms, 0);
+            struct conclusion result = conclude(&solution, form_id, query_real(forms, 1));
+            database_execute(database, "ports/set_form",
+                             VALUES(form_id, result.ports, result.uops,
+                                    result.is_counted ? "counted" : "inferred", result.predicted,
+                                    result.bottleneck, result.reason, result.next_step));
+        }
+    }
+    buffer_free(&solution.text);
+    free(solution.experiments.model);
+}
