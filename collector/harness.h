@@ -28,6 +28,8 @@ double harness_run(const struct harness *harness, uint64_t iterations);
 /* The two halves of harness_run, for a meter that must leave the first out of its count. */
 void harness_restore(const struct harness *harness, uint64_t iterations);
 double harness_enter(const struct harness *harness);
+/* First thing in a signal handler: clears the flags that the snippet set and C code cannot bear. */
+void harness_enter_handler(void);
 /* For a signal handler: maps the page of an address if the job asks for that, and says whether the
  * snippet can go on. */
 bool harness_map_on_demand(uint64_t address);

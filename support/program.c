@@ -5,13 +5,51 @@
 #include <errno.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* Both return 0 or an errno. */
+static int spawn(struct program *program, const char *const *arguments, int input_file)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, input_file, STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, program->output_file, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, program->errors_file, STDERR_FILENO);
+    int failure = posix_spawnp(&program->pid, arguments[0], &actions, NULL,
+                               (char *const *)arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    return failure;
+}
+
+/* Setting a limit fails only if it is lower already. */
+static int spawn_limited(struct program *program, const char *const *arguments, int input_file,
+                         const struct program_limits *limits)
+{
+    program->pid = fork();
+    if (program->pid != 0)
+        return program->pid < 0 ? errno : 0;
+    dup2(input_file, STDIN_FILENO);
+    dup2(program->output_file, STDOUT_FILENO);
+    dup2(program->errors_file, STDERR_FILENO);
+    closefrom(STDERR_FILENO + 1);
+    setenv("LC_ALL", "C", true);
+    signal(SIGXFSZ, SIG_DFL);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    setrlimit(RLIMIT_CPU, &(struct rlimit){limits->cpu_seconds, limits->cpu_seconds});
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){limits->file_size, limits->file_size});
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){limits->descriptors, limits->descriptors});
+    setrlimit(RLIMIT_AS, &(struct rlimit){limits->memory, limits->memory});
+    execvp(arguments[0], (char *const *)arguments);
+    _exit(PROGRAM_NOT_FOUND);
+}
+
 /* The three streams are files in memory: unlike pipes, they never fill up and block. */
-bool program_start(struct program *program, const char *const *arguments, struct bytes input,
-                   struct error *error)
+static bool start(struct program *program, const char *const *arguments, struct bytes input,
+                  const struct program_limits *limits, struct error *error)
 {
     *program = (struct program){.output_file = memfd_create("stdout", MFD_CLOEXEC),
                                 .errors_file = memfd_create("stderr", MFD_CLOEXEC)};
@@ -19,16 +57,9 @@ bool program_start(struct program *program, const char *const *arguments, struct
     bool ok = input_file >= 0 && program->output_file >= 0 && program->errors_file >= 0 &&
               file_send(input_file, input.data, input.size) && lseek(input_file, 0, SEEK_SET) == 0;
     if (ok) {
-        posix_spawn_file_actions_t actions;
-        posix_spawn_file_actions_init(&actions);
-        posix_spawn_file_actions_adddup2(&actions, input_file, STDIN_FILENO);
-        posix_spawn_file_actions_adddup2(&actions, program->output_file, STDOUT_FILENO);
-        posix_spawn_file_actions_adddup2(&actions, program->errors_file, STDERR_FILENO);
-        int failure = posix_spawnp(&program->pid, arguments[0], &actions, NULL,
-                                   (char *const *)arguments, environ);
-        posix_spawn_file_actions_destroy(&actions);
-        errno = failure;
-        ok = failure == 0;
+        errno = limits ? spawn_limited(program, arguments, input_file, limits)
+                       : spawn(program, arguments, input_file);
+        ok = errno == 0;
     }
     if (!ok) {
         error_set_errno(error, "cannot run %s", arguments[0]);
@@ -37,6 +68,12 @@ bool program_start(struct program *program, const char *const *arguments, struct
     if (input_file >= 0)
         close(input_file);
     return ok;
+}
+
+bool program_start(struct program *program, const char *const *arguments, struct bytes input,
+                   struct error *error)
+{
+    return start(program, arguments, input, NULL, error);
 }
 
 static bool read_stream(int file, struct buffer *content)
@@ -64,6 +101,12 @@ bool program_run(struct program *program, const char *const *arguments, struct b
                  struct error *error)
 {
     return program_start(program, arguments, input, error) && program_wait(program, error);
+}
+
+bool program_run_limited(struct program *program, const char *const *arguments, struct bytes input,
+                         const struct program_limits *limits, struct error *error)
+{
+    return start(program, arguments, input, limits, error) && program_wait(program, error);
 }
 
 void program_free(struct program *program)

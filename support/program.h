@@ -6,6 +6,16 @@
 
 #include <sys/types.h>
 
+enum {
+    PROGRAM_NOT_FOUND = 127, /* the exit status of a limited program that could not start */
+};
+
+struct program_limits {
+    unsigned cpu_seconds;
+    size_t memory, file_size; /* in bytes; the second bounds its output too */
+    unsigned descriptors;     /* with the three streams */
+};
+
 struct program {
     pid_t pid;
     int output_file, errors_file;
@@ -23,4 +33,7 @@ bool program_wait(struct program *program, struct error *error);
 /* Starts and waits. */
 bool program_run(struct program *program, const char *const *arguments, struct bytes input,
                  struct error *error);
+/* The same within limits, and in the C locale. Call it while there is only one thread. */
+bool program_run_limited(struct program *program, const char *const *arguments, struct bytes input,
+                         const struct program_limits *limits, struct error *error);
 void program_free(struct program *program);

@@ -24,6 +24,7 @@ static struct harness harness;
 /* Runs on its own stack, and perhaps with the snippet's fs: nothing here uses thread storage. */
 static void handle_fault(int signal, siginfo_t *information, void *context)
 {
+    harness_enter_handler();
     if (signal == SIGSEGV && information->si_code == SEGV_MAPERR &&
         harness_map_on_demand((uint64_t)information->si_addr))
         return;

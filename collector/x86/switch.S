@@ -88,4 +88,10 @@ switch_return:
     .endr
     ret
 
+    .globl harness_enter_handler
+harness_enter_handler:
+    push 0
+    popfq
+    ret
+
     .section .note.GNU-stack, "", @progbits

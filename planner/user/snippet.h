@@ -1,0 +1,52 @@
+/* Reads a user's assembly or bytes into snippets that are ready to become jobs. Each ISA implements
+ * this in its folder. */
+#pragma once
+
+#include "schema/job.h"
+#include "support/text.h"
+
+enum assembly_syntax {
+    SYNTAX_AUTO,
+    SYNTAX_INTEL,
+    SYNTAX_ATT,
+};
+
+/* What holds for every snippet of a run. Starts zeroed. */
+struct user_options {
+    enum assembly_syntax syntax;
+    struct buffer setup; /* assembly that runs before the loop, untimed */
+    text_list registers;
+    uint32_t loop_instructions; /* at least this many in the loop; 0 lets the planner choose */
+    bool maps_any_address;
+    bool is_basic_block; /* never a function, and subnormal numbers are flushed to zero */
+};
+
+/* Takes NAME=VALUE, which overrides any annotation. */
+bool user_options_add_register(struct user_options *options, const char *assignment,
+                               struct error *error);
+/* Whether the set-up code assembles. */
+bool user_options_check(const struct user_options *options, struct error *error);
+void user_options_free(struct user_options *options);
+
+struct user_snippet {
+    char *name;             /* unique in its list */
+    struct buffer original; /* the user's bytes, once */
+    uint32_t instructions;  /* in those */
+    const char *note;       /* how it was read, where that may surprise; or NULL */
+    struct job_code code;
+    uint32_t copies;                  /* of the original in the code's body */
+    struct buffer state, setup, body; /* hold the code */
+};
+
+/* Starts zeroed. */
+typedef ARRAY(struct user_snippet) user_snippets;
+
+/* Adds a snippet for each LLVM-MCA region, or else one for all of the text. `origin` names the text
+ * in errors, and a file's snippet too; other text is its own name. Free the list in any case. */
+bool user_snippets_add_assembly(user_snippets *snippets, struct bytes text, const char *origin,
+                                bool is_file, const struct user_options *options,
+                                struct error *error);
+/* Adds a snippet that is named by its bytes in hexadecimal. */
+bool user_snippets_add_bytes(user_snippets *snippets, struct bytes code,
+                             const struct user_options *options, struct error *error);
+void user_snippets_free(user_snippets *snippets);

@@ -1,0 +1,194 @@
+#include "planner/user/source.h"
+
+#include "planner/user/limits.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/param.h>
+
+struct reading {
+    struct source *source;
+    struct buffer code, comment;
+    bool is_in_block_comment;
+};
+
+bool source_is_word_character(char character)
+{
+    return isalnum((unsigned char)character) || character == '_' || character == '.' ||
+           character == '$';
+}
+
+static const char *trimmed(struct buffer *text)
+{
+    while (text->size > 0 && isspace(text->data[text->size - 1]))
+        text->data[--text->size] = 0;
+    return buffer_text(text) + strspn(buffer_text(text), " \t");
+}
+
+/* The length of the string, the character constant or the single character at the start. */
+static size_t token_length(const char *at, const char *end)
+{
+    if (*at == '\'' && end - at >= 3 && at[2] == '\'')
+        return 3;
+    if (*at != '"')
+        return 1;
+    const char *next = at + 1;
+    while (next < end && *next != '"')
+        next += *next == '\\' && next + 1 < end ? 2 : 1;
+    return (size_t)(next - at) + (next < end);
+}
+
+static void split_line(struct reading *reading, const char *at, const char *end)
+{
+    buffer_clear(&reading->code);
+    buffer_clear(&reading->comment);
+    while (at < end) {
+        if (reading->is_in_block_comment) {
+            reading->is_in_block_comment = !text_starts_with(at, "*/");
+            if (reading->is_in_block_comment)
+                buffer_append(&reading->comment, at, 1);
+            at += reading->is_in_block_comment ? 1 : 2;
+        } else if (text_starts_with(at, "/*")) {
+            reading->is_in_block_comment = true;
+            buffer_append_byte(&reading->code, ' ');
+            at += 2;
+        } else if (*at == '#' || text_starts_with(at, "//") ||
+                   (*at == ';' && reading->source->has_semicolon_comments)) {
+            at += strspn(at, "#/;");
+            buffer_append(&reading->comment, at, (size_t)(end - at));
+            return;
+        } else {
+            size_t length = token_length(at, end);
+            buffer_append(&reading->code, at, length);
+            at += length;
+        }
+    }
+}
+
+/* What follows the prefix and any blanks, or NULL. */
+static const char *after(const char *text, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    return strncasecmp(text, prefix, length) == 0 ? text + length + strspn(text + length, " \t")
+                                                  : NULL;
+}
+
+/* An end without a name is that of the newest open region. */
+static bool end_region(struct source *source, const char *name, struct error *error)
+{
+    for (size_t i = source->regions.count; i-- > 0;) {
+        struct source_region *region = &source->regions.items[i];
+        if (region->last_line == 0 && (!*name || text_equal(name, region->name))) {
+            region->last_line = source->lines.count;
+            return true;
+        }
+    }
+    return error_set(error, "this LLVM-MCA-END has no LLVM-MCA-BEGIN%s before it",
+                     *name ? " of the same name" : "");
+}
+
+static bool read_comment(struct source *source, const char *comment, struct error *error)
+{
+    const char *begun = after(comment, "LLVM-MCA-BEGIN");
+    const char *ended = after(comment, "LLVM-MCA-END");
+    const char *annotation = after(comment, "LLVM-EXEGESIS-");
+    if (begun)
+        *ARRAY_PUSH(&source->regions) =
+            (struct source_region){text_duplicate(begun), source->lines.count};
+    if (annotation)
+        *ARRAY_PUSH(&source->annotations) =
+            (struct source_annotation){text_duplicate(annotation), source->lines.count};
+    if (source->regions.count > USER_MAX_SNIPPETS)
+        return error_set(error, "more regions than the limit of %d", USER_MAX_SNIPPETS);
+    if (source->annotations.count > USER_MAX_ANNOTATIONS)
+        return error_set(error, "more annotations than the limit of %d", USER_MAX_ANNOTATIONS);
+    return !ended || end_region(source, ended, error);
+}
+
+static const char *next_line(const char *line)
+{
+    line += strcspn(line, "\r\n");
+    return line + (text_starts_with(line, "\r\n") ? 2 : *line != 0);
+}
+
+static bool read_lines(struct source *source, const char *text, struct error *error)
+{
+    for (const char *line = text; *line; line = next_line(line))
+        source->has_semicolon_comments |= line[strspn(line, " \t")] == ';';
+    struct reading reading = {.source = source};
+    bool ok = true;
+    for (const char *line = text; ok && *line; line = next_line(line)) {
+        split_line(&reading, line, line + strcspn(line, "\r\n"));
+        text_list_add(&source->lines, trimmed(&reading.code));
+        ok = read_comment(source, trimmed(&reading.comment), error) ||
+             error_set(error, "%s:%zu: %s", source->origin, source->lines.count, error->message);
+    }
+    buffer_free(&reading.code);
+    buffer_free(&reading.comment);
+    return ok && (!reading.is_in_block_comment ||
+                  error_set(error, "%s: a /* comment is never closed", source->origin));
+}
+
+bool source_read(struct source *source, struct bytes text, const char *origin, struct error *error)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    source->origin = origin;
+    const size_t signature_size = 16;
+    if (text.size > 0 && memchr(text.data, 0, MIN(text.size, signature_size)))
+        return error_set(error, "%s is binary or UTF-16; give assembly as UTF-8 text", origin);
+    struct buffer copy = {0};
+    buffer_append(&copy, text.data, text.size);
+    /* clang writes NULs into the comments of debugging sections. */
+    for (size_t i = 0; i < copy.size; i++)
+        copy.data[i] = copy.data[i] ? copy.data[i] : ' ';
+    const char *start = buffer_text(&copy);
+    start += text_starts_with(start, byte_order_mark) ? strlen(byte_order_mark) : 0;
+    bool ok = read_lines(source, start, error);
+    buffer_free(&copy);
+    ARRAY_EACH(region, &source->regions)
+        region->last_line = region->last_line ? region->last_line : source->lines.count;
+    return ok;
+}
+
+static bool holds(const struct source_region *region, size_t line)
+{
+    return line >= region->first_line && line <= region->last_line;
+}
+
+bool source_annotation_applies(const struct source *source,
+                               const struct source_annotation *annotation,
+                               const struct source_region *region)
+{
+    if (region && holds(region, annotation->line))
+        return true;
+    ARRAY_EACH(other, &source->regions)
+        if (holds(other, annotation->line))
+            return false;
+    return true;
+}
+
+size_t source_find_word(const struct source *source, const char *word)
+{
+    size_t length = strlen(word);
+    for (size_t i = 0; length > 0 && i < source->lines.count; i++) {
+        const char *line = source->lines.items[i];
+        for (const char *at = strcasestr(line, word); at; at = strcasestr(at + 1, word))
+            if ((at == line || at[-1] == '$' || !source_is_word_character(at[-1])) &&
+                !source_is_word_character(at[length]))
+                return i + 1;
+    }
+    return 0;
+}
+
+void source_free(struct source *source)
+{
+    text_list_free(&source->lines);
+    ARRAY_EACH(region, &source->regions)
+        free(region->name);
+    ARRAY_EACH(annotation, &source->annotations)
+        free(annotation->text);
+    free(source->regions.items);
+    free(source->annotations.items);
+    *source = (struct source){0};
+}

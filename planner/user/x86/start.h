@@ -1,0 +1,33 @@
+/* The registers and memory that a user asks a snippet to start from. */
+#pragma once
+
+#include "isa/x86/register_name.h"
+#include "isa/x86/survey.h"
+#include "support/error.h"
+
+struct register_value {
+    struct named_register target;
+    uint8_t bytes[STATE_VECTOR_BYTES];
+};
+
+/* Starts zeroed. */
+struct start {
+    ARRAY(struct register_value) registers; /* later ones win */
+    struct buffer regions;                  /* as a machine state stores them */
+    uint64_t code_address;                  /* 0 for anywhere */
+    uint32_t loop_registers;                /* a bit for the one that is asked for, or 0 */
+    bool maps_any_address;
+    bool flushes_subnormals;
+};
+
+/* Says which names there are, if this is not one. */
+bool start_find_register(const char *name, struct named_register *found, struct error *error);
+/* `number` is least significant byte first, and `fill` stands for its missing bytes. */
+bool start_set_register(struct start *start, const struct named_register *target,
+                        struct bytes number, uint8_t fill, struct error *error);
+/* Takes NAME=VALUE: an integer, 0x and hexadecimal digits, or 1.5 or 1.5f for every lane. */
+bool start_assign(struct start *start, const char *assignment, struct error *error);
+/* Appends the machine state: what was asked for, and for the rest values that suit the code. */
+void start_write_state(const struct start *start, const struct survey *survey,
+                       struct buffer *stored);
+void start_free(struct start *start);

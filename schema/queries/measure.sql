@@ -1,0 +1,61 @@
+-- name: add_round
+INSERT INTO jobs (run_id, form_id, kind, label, data, copies)
+SELECT run_id, form_id, 'round', 'round ' || ?2, data, copies FROM jobs
+WHERE run_id = ?1 AND kind = 'throughput' AND state = 'done'
+ORDER BY id;
+
+-- name: add_round_snippets
+INSERT INTO snippets (job_id, state_id, setup, body, rewind, unroll, loop_register,
+                      body_instructions, rewind_instructions, traits)
+SELECT later.id, state_id, setup, body, rewind, unroll, loop_register, body_instructions,
+       rewind_instructions, traits
+FROM jobs AS first
+JOIN snippets ON snippets.job_id = first.id
+JOIN jobs AS later ON later.form_id = first.form_id AND later.kind = 'round'
+WHERE first.run_id = ?1 AND first.kind = 'throughput';
+
+-- name: choose_round
+-- Rounds that did not settle count only if none did.
+WITH ranked AS (
+    SELECT id, form_id, state, quality, row_number() OVER ordered AS position,
+           count(*) OVER ordered AS n
+    FROM jobs WHERE run_id = ?1
+    WINDOW ordered AS (PARTITION BY form_id, state, quality ORDER BY cycles, id
+                       ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
+),
+chosen AS (
+    SELECT id, max(2 * (state = 'failed') + (quality IS 'good')) FROM ranked
+    WHERE position = (n + 1) / 2 GROUP BY form_id
+)
+UPDATE jobs SET kind = iif(id IN (SELECT id FROM chosen), 'throughput', 'round') WHERE run_id = ?1;
+
+-- name: flag_disagreement
+UPDATE jobs SET quality = 'unstable'
+FROM round_ranges AS rounds
+WHERE jobs.run_id = ?1 AND rounds.run_id = ?1 AND rounds.form_id = jobs.form_id
+  AND kind = 'throughput' AND high - low > 0.1 * cycles;
+
+-- name: has_name
+SELECT count(*) FROM forms WHERE form = ?2 AND run_id = ?1;
+
+-- name: add_block
+INSERT INTO blocks (form_id, line, frequency) VALUES (?1, ?2, ?3);
+
+-- name: count
+SELECT count(*) FROM forms WHERE run_id = ?1;
+
+-- name: results
+SELECT forms.id, jobs.id, forms.form, results.status, jobs.cycles, jobs.spread,
+       coalesce(skip_reason, error), forms.note, line, frequency
+FROM forms
+LEFT JOIN form_results AS results ON results.form_id = forms.id
+LEFT JOIN jobs ON jobs.form_id = forms.id AND kind = 'throughput'
+LEFT JOIN blocks ON blocks.form_id = forms.id
+WHERE forms.run_id = ?1
+ORDER BY forms.id;
+
+-- name: range
+SELECT low, high, rounds FROM round_ranges WHERE form_id = ?1;
+
+-- name: event
+SELECT value FROM job_counts WHERE job_id = ?1 AND event = ?2 AND role = 'user';
