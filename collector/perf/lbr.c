@@ -2,9 +2,9 @@
 
 #include "collector/perf/group.h"
 #include "collector/perf/system.h"
-#include "support/statistics.h"
 
 #include <errno.h>
+#include <math.h>
 #include <sys/param.h>
 
 enum {
@@ -12,7 +12,7 @@ enum {
     SATURATED_CYCLES = 0xffff, /* the field has 16 bits, and sticks there */
     MOST_ITERATIONS = 1024,
     FEWEST_ITERATIONS_RUN = 8,
-    /* An iteration this much longer than the median one was interrupted. */
+    /* An iteration this much longer than the others was interrupted. */
     INTERRUPT_CYCLES = 1000,
 };
 
@@ -90,15 +90,28 @@ static void drain(struct ring *ring, const struct counted_loop *loop, struct ite
     }
 }
 
-/* A mean, because instructions retire in bursts: single iterations are uneven whole numbers. */
-static double typical_cycles(struct iterations *iterations)
+static double mean_below(const struct iterations *iterations, double limit)
 {
-    double median = statistics_quantile(iterations->cycles, iterations->count, 0.5);
     double sum = 0;
     size_t count = 0;
-    while (count < iterations->count && iterations->cycles[count] < median + INTERRUPT_CYCLES)
-        sum += iterations->cycles[count++];
+    for (size_t i = 0; i < iterations->count; i++) {
+        sum += iterations->cycles[i] < limit ? iterations->cycles[i] : 0;
+        count += iterations->cycles[i] < limit;
+    }
     return sum / (double)count;
+}
+
+/* A mean, because instructions retire in bursts: single iterations are uneven whole numbers. It
+ * trims without sorting, since qsort makes system calls that the sandbox forbids. */
+static double typical_cycles(const struct iterations *iterations)
+{
+    double mean = INFINITY;
+    for (;;) {
+        double trimmed = mean_below(iterations, mean + INTERRUPT_CYCLES);
+        if (trimmed >= mean)
+            return mean;
+        mean = trimmed;
+    }
 }
 
 void lbr_sample(struct lbr *lbr, const struct counted_loop *loop, uint64_t iterations,
