@@ -65,7 +65,7 @@ bool counter_setup_try(const struct event *event, struct error *error)
 /* Wide enough for a busy sibling thread, and too narrow for a counter of something else. */
 static bool times_known_loop(const struct sample *sample)
 {
-    return sample->rejection == SAMPLE_ACCEPTED && sample->cycles > 0.95 && sample->cycles < 1.25;
+    return sample->rejection == SAMPLE_ACCEPTED && sample->cycles > 0.95 && sample->cycles < 1.75;
 }
 
 /* Gives the first sample that is right, or else the last. */

@@ -62,8 +62,18 @@ static bool is_port_name(const char *name)
            strchr("0123456789ABCDEF", name[length - 1]);
 }
 
+static bool is_ascii(const char *text)
+{
+    while (*text && isascii(*text))
+        text++;
+    return !*text;
+}
+
 static bool check_entry(const struct config_entry *entry, struct error *error)
 {
+    if (!is_ascii(entry->key) || !is_ascii(entry->value))
+        return error_set(error, "`%s` has a character that is not ASCII, such as a no-break space",
+                         entry->key);
     if (text_equal(entry->key, "cpus"))
         return !strchr(entry->value, '=') ||
                error_set(error, "an indented line continues `cpus`; start each key in column 1");
@@ -134,8 +144,10 @@ static bool load_file(struct config *tables, const char *path, struct error *err
     bool names_cpus = false;
     ARRAY_EACH(section, &tables->sections)
         names_cpus |= config_value(section, "cpus") != NULL;
-    return ok && (names_cpus ||
-                  error_set(error, "%s has no section with a `cpus` key, in lower case", path));
+    return ok && (names_cpus || error_set(error,
+                                          "%s has no section with a `cpus` key; write keys in "
+                                          "lower case, and end lines with LF or CRLF",
+                                          path));
 }
 
 bool counter_tables_load(struct config *tables, const char *path, struct error *error)

@@ -112,6 +112,7 @@ static void a_faulty_file_is_refused(void)
         {"[a]\ncpus = *\ncycles =\n", "needs an event"},
         {"[a]\ncpus = *\nuops = r1\nuops = r2\n", "given twice"},
         {"[a]\n  cpus = *\n  uops = r1\n", "indented"},
+        {"[a]\ncpus =\u00a0*\n", "not ASCII"},
         {"[a]\nuops = r1\n", "no section with a `cpus` key"},
         {"My counters\n[a]\ncpus = *\n", "own.ini:1"},
     };
