@@ -97,6 +97,17 @@ static void store_samples(struct database *database, const struct claimed_job *j
     }
 }
 
+/* Which of a run's jobs have counts to take the median of. */
+struct run_events {
+    int64_t run_id;
+    bool has_user_events, counts_ports;
+};
+
+static bool has_role(struct database *database, int64_t run_id, const char *role)
+{
+    return database_integer(database, "events/count_role", VALUES(run_id, role)) > 0;
+}
+
 static void store_count_medians(struct database *database, int64_t run_id,
                                 const struct claimed_job *job)
 {
@@ -106,7 +117,7 @@ static void store_count_medians(struct database *database, int64_t run_id,
 }
 
 /* Returns whether the job is finished for good. */
-static bool finish_job(struct database *database, int64_t run_id, bool has_events,
+static bool finish_job(struct database *database, const struct run_events *run,
                        const struct claimed_job *job)
 {
     bool is_last = job->attempts + 1 >= QUEUE_MAX_ATTEMPTS;
@@ -127,8 +138,10 @@ static bool finish_job(struct database *database, int64_t run_id, bool has_event
                                         : "done";
     database_execute(database, "queue/record",
                      VALUES(job->id, state, job->sample_count, cycles, spread, is_settled));
-    if (has_events && (is_settled || is_last))
-        store_count_medians(database, run_id, job);
+    bool has_counts =
+        run->has_user_events || (job->code.traits & JOB_COUNTS_PORTS && run->counts_ports);
+    if (has_counts && (is_settled || is_last))
+        store_count_medians(database, run->run_id, job);
     return is_settled || is_last;
 }
 
@@ -136,11 +149,13 @@ int64_t queue_finish(struct database *database, const struct claim *claim)
 {
     if (!database_integer(database, "queue/holds_claim", VALUES(claim->token)))
         return 0;
-    bool has_events = database_integer(database, "events/count", VALUES(claim->run_id)) > 0;
+    struct run_events run = {claim->run_id, has_role(database, claim->run_id, "user"),
+                             has_role(database, claim->run_id, "uops") ||
+                                 has_role(database, claim->run_id, "port")};
     int64_t finished = 0;
     ARRAY_EACH(job, &claim->jobs)
         if (job->was_tried)
-            finished += finish_job(database, claim->run_id, has_events, job);
+            finished += finish_job(database, &run, job);
     release(database, claim->token);
     return finished;
 }
