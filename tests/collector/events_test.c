@@ -166,7 +166,8 @@ static void ports_are_summed_and_take_the_place_of_inferred_ones(void)
                    "INSERT INTO port_sets (id, run_id, ports, size, blocker) "
                    "VALUES (1, 1, 'p35', 2, ''), (2, 1, 'FP0', 1, '');"
                    "INSERT INTO port_set_members VALUES (1, 'p3'), (1, 'p5'), (2, 'FP0');"
-                   "INSERT INTO form_port_sets (form_id, set_id, uops) VALUES (1, 1, 1), (1, 2, 1);"
+                   "INSERT INTO form_port_sets (form_id, set_id, uops, cycles) "
+                   "VALUES (1, 1, 1, 1), (1, 2, 1, 1);"
                    "SELECT port, uops, method FROM port_pressure ORDER BY port"),
                "FP0|1.0|inferred\np0|0.5|counted\np23|2.0|counted\np5|0.5|inferred");
 }
@@ -213,13 +214,13 @@ static void sweep_and_collect_read_the_runs_events(void)
                       ->exit_status,
                   0);
     CHECK_INTEGER(OPSWEEP("plan", "--db", FILE_NAME, "--filter", "neg r64", "--modes", "throughput",
-                          "--events", "software/config=2/")
+                          "--events", "software/config=2,config1=0/")
                       ->exit_status,
                   0);
     CHECK_INTEGER(OPSWEEP("collect", "--db", FILE_NAME)->exit_status, 0);
     CHECK_TEXT(SQL("SELECT DISTINCT event, identity, value FROM job_counts WHERE role = 'user' "
                    "ORDER BY 1"),
-               "faults|page-faults|0.0\nsoftware/config=2/|page-faults|0.0");
+               "faults|page-faults|0.0\nsoftware/config=2,config1=0/|page-faults|0.0");
 }
 
 /* Which of the two happens depends on the machine. */
