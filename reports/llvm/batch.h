@@ -1,0 +1,27 @@
+/* Gives one of LLVM's tools many items in few calls. An item that the tool refuses, or crashes on,
+ * is found and left out, and the others get their results. */
+#pragma once
+
+#include "reports/llvm/tools.h"
+
+/* The items of one call, as indexes. */
+struct llvm_items {
+    const size_t *indexes;
+    size_t count;
+};
+
+struct llvm_batch {
+    const char *const *arguments; /* as for llvm_run */
+    size_t count;                 /* of items */
+    size_t most_in_a_call;        /* bounds the tool's memory */
+    void *context;
+    /* Where an item's problem is kept. An item that has one is left out. */
+    char **(*problem)(void *context, size_t index);
+    void (*write)(void *context, size_t index, struct buffer *input);
+    /* Takes the results, or returns false if they are not all there. It may then give a problem to
+     * the items that the tool's messages blame, which saves searching for them. */
+    bool (*read)(void *context, struct llvm_items items, const struct program *program);
+};
+
+/* Fails only if the tool cannot be run. */
+bool llvm_batch_run(const struct llvm *llvm, const struct llvm_batch *batch, struct error *error);

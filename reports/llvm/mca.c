@@ -1,0 +1,250 @@
+#include "reports/llvm/mca.h"
+
+#include "reports/llvm/batch.h"
+#include "reports/llvm/code.h"
+#include "schema/query.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    /* llvm-mca starts at 57 MB, and keeps about 50 kB for each region. */
+    INSTRUCTIONS_IN_A_CALL = 1000,
+    REGIONS_IN_A_CALL = 500,
+    FIRST_THAT_SKIPS = 19,
+    FIRST_WITH_GROUPS = 22,
+};
+
+static const char triple_option[] = "-mtriple=" LLVM_TRIPLE;
+static const struct bytes nop = {(const uint8_t *)"nop\n", 4};
+
+struct questions {
+    struct mca *mca;
+    struct mca_snippet *snippets;
+    size_t count;
+};
+
+/* Reads lines such as "[8]   - Zn3ALU03:2  Zn3ALU0, Zn3ALU3". JSON leaves them out. */
+static bool read_groups(struct mca *mca, struct error *error)
+{
+    struct program program;
+    bool ok = llvm_run(mca->llvm,
+                       (const char *[]){"llvm-mca", triple_option, mca->cpu_option,
+                                        "--instruction-tables=full", NULL},
+                       nop, &program, error);
+    text_list lines = {0};
+    text_list_split(&lines, buffer_text(&program.output), "\n");
+    ARRAY_EACH(line, &lines) {
+        char name[64];
+        char members[1024];
+        if (sscanf(*line, "[%*[0-9]] - %63[^: ]:%*[0-9] %1023[^\n]", name, members) == 2)
+            *ARRAY_PUSH(&mca->groups) =
+                (struct mca_group){text_duplicate(name), text_duplicate(members)};
+    }
+    text_list_free(&lines);
+    program_free(&program);
+    return ok;
+}
+
+static bool read_target(struct mca *mca, const char *cpu, struct error *error)
+{
+    struct program program;
+    bool ok = llvm_run(mca->llvm,
+                       (const char *[]){"llvm-mca", triple_option, mca->cpu_option, "--json", NULL},
+                       nop, &program, error);
+    const char *errors = buffer_text(&program.errors);
+    if (ok && (program.exit_status != 0 || program.output.size == 0))
+        ok = error_set(error,
+                       "LLVM %s has no scheduling model for `%s` (%.*s); choose a model with "
+                       "--mcpu, or a newer LLVM with --llvm-bin",
+                       mca->llvm->version, cpu, (int)strcspn(errors, "\n"), errors);
+    if (ok) {
+        const char *json = buffer_text(&program.output);
+        mca->dispatch_width = (int)database_integer(mca->json, "mca/dispatch_width", VALUES(json));
+        struct query *units = database_query(mca->json, "mca/units", VALUES(json));
+        while (query_next(units))
+            text_list_add(&mca->units, query_text_or(units, 0, ""));
+        if (!database_check(mca->json, error) || mca->dispatch_width < 1)
+            ok = error_set(error, "cannot read the JSON of %s/llvm-mca; use LLVM 14 or later",
+                           mca->llvm->directory);
+    }
+    program_free(&program);
+    return ok;
+}
+
+bool mca_open(struct mca *mca, const struct llvm *llvm, const char *cpu, struct error *error)
+{
+    *mca = (struct mca){.llvm = llvm};
+    /* The name goes into YAML too, and "native" would hide which model was used. */
+    if (!*cpu || cpu[strspn(cpu, "abcdefghijklmnopqrstuvwxyz0123456789_-")] ||
+        text_equal(cpu, "native") || text_equal(cpu, "help"))
+        return error_set(error, "`%s` is not one of LLVM's CPU names; give --mcpu one such as znver3",
+                         cpu);
+    snprintf(mca->cpu_option, sizeof mca->cpu_option, "-mcpu=%s", cpu);
+    mca->json = database_open(NULL, DATABASE_CREATE, error);
+    return mca->json && read_target(mca, cpu, error) &&
+           (llvm->major < FIRST_WITH_GROUPS || read_groups(mca, error));
+}
+
+void mca_close(struct mca *mca)
+{
+    ARRAY_EACH(group, &mca->groups) {
+        free(group->name);
+        free(group->members);
+    }
+    free(mca->groups.items);
+    text_list_free(&mca->units);
+    database_close(mca->json);
+}
+
+void mca_snippet_free(struct mca_snippet *snippet)
+{
+    free(snippet->text);
+    free(snippet->problem);
+    free(snippet->pressure);
+    free(snippet->timings.items);
+}
+
+static bool has_line(const char *text, const struct buffer *line)
+{
+    for (const char *at = text; (at = strstr(at, buffer_text(line))); at++)
+        if ((at == text || at[-1] == '\n') && (!at[line->size] || at[line->size] == '\n'))
+            return true;
+    return false;
+}
+
+static void mark_unsupported(const struct questions *questions, struct mca_snippet *culprit)
+{
+    static const char problem[] = "the model marks it as unsupported";
+    culprit->problem = text_duplicate(problem);
+    for (size_t i = 0; i < questions->count && culprit->class; i++) {
+        struct mca_snippet *other = &questions->snippets[i];
+        if (!other->problem && other->class && text_equal(other->class, culprit->class))
+            other->problem = text_duplicate(problem);
+    }
+}
+
+/* Whether the call went well. Blames the snippets whose instructions it names as unsupported. */
+static bool check_call(const struct questions *questions, struct llvm_items items,
+                       const struct program *program)
+{
+    static const char note[] = "note: instruction: ";
+    const char *errors = buffer_text(&program->errors);
+    struct buffer line = {0};
+    for (const char *at = errors; (at = strstr(at, note)); at++) {
+        buffer_clear(&line);
+        llvm_append_tidy(&line, at + strlen(note));
+        for (size_t i = 0; i < items.count && line.size > 0; i++) {
+            struct mca_snippet *snippet = &questions->snippets[items.indexes[i]];
+            if (!snippet->problem && has_line(snippet->text, &line))
+                mark_unsupported(questions, snippet);
+        }
+    }
+    buffer_free(&line);
+    return program->exit_status == 0 && !strstr(errors, note) && !strstr(errors, "error: ");
+}
+
+static char **snippet_problem(void *questions, size_t index)
+{
+    return &((struct questions *)questions)->snippets[index].problem;
+}
+
+static void write_line(void *questions, size_t index, struct buffer *input)
+{
+    buffer_printf(input, "%s\n", ((struct questions *)questions)->snippets[index].text);
+}
+
+static bool read_tables(void *context, struct llvm_items items, const struct program *program)
+{
+    const struct questions *questions = context;
+    struct mca *mca = questions->mca;
+    const char *json = buffer_text(&program->output);
+    if (!check_call(questions, items, program))
+        return false;
+    size_t count = 0;
+    struct query *rows = database_query(mca->json, "mca/tables", VALUES(json));
+    for (; query_next(rows); count++) {
+        if (count >= items.count)
+            continue;
+        struct mca_snippet *snippet = &questions->snippets[items.indexes[count]];
+        snippet->latency = query_real(rows, 0);
+        snippet->uops = query_real(rows, 1);
+        snippet->throughput = query_real(rows, 2);
+        free(snippet->pressure);
+        snippet->pressure = memory_allocate(mca->units.count + 1, sizeof *snippet->pressure);
+    }
+    rows = database_query(mca->json, "mca/pressure", VALUES(json));
+    while (count == items.count && query_next(rows)) {
+        size_t item = (size_t)query_integer(rows, 0);
+        size_t unit = (size_t)query_integer(rows, 1);
+        if (item < items.count && unit < mca->units.count)
+            questions->snippets[items.indexes[item]].pressure[unit] = query_real(rows, 2);
+    }
+    return database_check(mca->json, &(struct error){0}) && count == items.count;
+}
+
+static void write_region(void *questions, size_t index, struct buffer *input)
+{
+    buffer_printf(input, "# LLVM-MCA-BEGIN\n%s\n# LLVM-MCA-END\n",
+                  ((struct questions *)questions)->snippets[index].text);
+}
+
+static bool read_timelines(void *context, struct llvm_items items, const struct program *program)
+{
+    const struct questions *questions = context;
+    if (!check_call(questions, items, program))
+        return false;
+    for (size_t i = 0; i < items.count; i++)
+        questions->snippets[items.indexes[i]].timings.count = 0;
+    struct database *json = questions->mca->json;
+    struct query *rows = database_query(json, "mca/timelines", VALUES(buffer_text(&program->output)));
+    size_t regions = 0;
+    while (query_next(rows)) {
+        regions = (size_t)query_integer(rows, 0) + 1;
+        if (regions <= items.count)
+            *ARRAY_PUSH(&questions->snippets[items.indexes[regions - 1]].timings) =
+                (struct mca_timing){(int)query_integer(rows, 1), (int)query_integer(rows, 2),
+                                    (int)query_integer(rows, 3), (int)query_integer(rows, 4)};
+    }
+    return database_check(json, &(struct error){0}) && regions == items.count;
+}
+
+/* Completes a batch that has its size, its reader and writer, and the options of its own. */
+static bool ask(struct questions questions, struct llvm_batch batch, struct error *error)
+{
+    const char *arguments[16] = {"llvm-mca", triple_option, questions.mca->cpu_option, "--json"};
+    size_t count = 4;
+    /* It then names every unsupported instruction, not only the first. */
+    if (questions.mca->llvm->major >= FIRST_THAT_SKIPS)
+        arguments[count++] = "--skip-unsupported-instructions=lack-sched";
+    while (*batch.arguments)
+        arguments[count++] = *batch.arguments++;
+    batch.arguments = arguments;
+    batch.count = questions.count;
+    batch.context = &questions;
+    batch.problem = snippet_problem;
+    return llvm_batch_run(questions.mca->llvm, &batch, error);
+}
+
+bool mca_describe(struct mca *mca, struct mca_snippet *snippets, size_t count, struct error *error)
+{
+    return ask((struct questions){mca, snippets, count},
+               (struct llvm_batch){.arguments = (const char *[]){"--instruction-tables", NULL},
+                                   .most_in_a_call = INSTRUCTIONS_IN_A_CALL,
+                                   .write = write_line,
+                                   .read = read_tables},
+               error);
+}
+
+bool mca_trace(struct mca *mca, struct mca_snippet *snippets, size_t count, struct error *error)
+{
+    static const char *const options[] = {"--iterations=1",          "--dispatch=1000",
+                                          "--all-views=false",       "--timeline",
+                                          "--timeline-max-cycles=0", NULL};
+    return ask((struct questions){mca, snippets, count},
+               (struct llvm_batch){.arguments = options,
+                                   .most_in_a_call = REGIONS_IN_A_CALL,
+                                   .write = write_region,
+                                   .read = read_timelines},
+               error);
+}

@@ -1,0 +1,50 @@
+/* One CPU's scheduling model, as llvm-mca shows it. */
+#pragma once
+
+#include "reports/llvm/tools.h"
+#include "schema/database.h"
+#include "support/text.h"
+
+struct mca_group {
+    char *name;
+    char *members; /* the names of resources, separated by ", " */
+};
+
+struct mca {
+    const struct llvm *llvm;
+    char cpu_option[80];
+    int dispatch_width;
+    text_list units; /* such as Zn3FP1; those of a resource that has several are Zn3Load.0, ... */
+    ARRAY(struct mca_group) groups; /* only LLVM 22 and later name them */
+    struct database *json;          /* in memory, to read the tool's output */
+};
+
+/* The cycle in which an instruction reached each stage. */
+struct mca_timing {
+    int dispatched, ready, issued, executed;
+};
+
+/* A question and its answer. Set the first two fields and zero the rest. */
+struct mca_snippet {
+    char *text;        /* owned; one instruction a line, as llvm_append_tidy leaves it */
+    const char *class; /* or NULL; a model that lacks one snippet of a class lacks them all */
+    char *problem;     /* why there is no answer, or NULL */
+    /* From mca_describe: */
+    double latency, uops, throughput;
+    double *pressure; /* cycles on each of the model's units */
+    /* From mca_trace: */
+    ARRAY(struct mca_timing) timings;
+};
+
+/* Fails if this LLVM has no model of the CPU. Call mca_close even after a failure. */
+bool mca_open(struct mca *mca, const struct llvm *llvm, const char *cpu, struct error *error);
+void mca_close(struct mca *mca);
+
+/* Each leaves out the snippets that have a problem, and gives one to those that llvm-mca refuses or
+ * crashes on. */
+
+/* The model's tables, for snippets of one instruction. */
+bool mca_describe(struct mca *mca, struct mca_snippet *snippets, size_t count, struct error *error);
+/* Simulates each snippet once, with no limit on dispatch. */
+bool mca_trace(struct mca *mca, struct mca_snippet *snippets, size_t count, struct error *error);
+void mca_snippet_free(struct mca_snippet *snippet);

@@ -1,0 +1,21 @@
+/* One installation or build of LLVM, whose tools are run as programs. */
+#pragma once
+
+#include "support/program.h"
+
+#include <limits.h>
+
+#define LLVM_TRIPLE "x86_64-unknown-linux-gnu"
+
+struct llvm {
+    char directory[PATH_MAX]; /* holds llvm-mc and llvm-mca */
+    char version[32];         /* such as 22.1.8 */
+    int major;
+};
+
+/* The tools in `directory`, or with NULL the newest that are installed. */
+bool llvm_find(struct llvm *llvm, const char *directory, struct error *error);
+bool llvm_has_tool(const struct llvm *llvm, const char *tool);
+/* `arguments` starts with the tool's name and ends with NULL. Otherwise as program_run. */
+bool llvm_run(const struct llvm *llvm, const char *const *arguments, struct bytes input,
+              struct program *program, struct error *error);

@@ -1,0 +1,28 @@
+/* Which of a model's units stands for each measured port. */
+#pragma once
+
+#include "support/text.h"
+
+enum {
+    MOST_PORTS = 64,
+    NO_UNIT = -1,
+};
+
+/* Evidence from the forms that have both measured ports and a model. */
+struct port_match {
+    text_list ports;
+    const text_list *units;
+    double port_uses[MOST_PORTS];
+    double *unit_uses, *shared_uses;
+    int unit_of[MOST_PORTS]; /* set by port_match_solve */
+};
+
+void port_match_open(struct port_match *match, const text_list *units);
+/* A port's index, or MOST_PORTS if there is no room for it. */
+size_t port_match_index(struct port_match *match, const char *port);
+/* One form: its uops on each of MOST_PORTS ports, and its cycles on each unit. */
+void port_match_add(struct port_match *match, const double *measured, const double *modelled);
+/* Pairs each port with the unit that the same forms use. Names (p5 and SKLPort5) decide where the
+ * forms are few or cannot tell two units apart, and the forms decide where names say nothing. */
+void port_match_solve(struct port_match *match);
+void port_match_close(struct port_match *match);

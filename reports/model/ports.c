@@ -1,0 +1,133 @@
+#include "reports/model/ports.h"
+
+#include "reports/model/layers.h"
+#include "reports/model/port_match.h"
+#include "schema/query.h"
+
+#include <string.h>
+
+/* A port that both sides use differs only by more than both of these. */
+static const double least_uops = 0.3;
+static const double least_share = 0.25;
+
+/* False if the form's ports are not known. */
+static bool load_measured(struct database *database, struct port_match *match, int64_t form_id,
+                          double measured[MOST_PORTS])
+{
+    bool is_known = false;
+    memset(measured, 0, MOST_PORTS * sizeof *measured);
+    struct query *ports = database_query(database, "model/measured_ports", VALUES(form_id));
+    while (query_next(ports)) {
+        size_t port = query_text(ports, 0) ? port_match_index(match, query_text(ports, 0)) : MOST_PORTS;
+        if (port < MOST_PORTS)
+            measured[port] += query_real(ports, 1);
+        is_known = true;
+    }
+    return is_known;
+}
+
+/* In the notation of `summary.ports`, with the measured ports' names. */
+static void write_usage(struct buffer *text, const text_list *ports, const double *pressure)
+{
+    double loads[MOST_PORTS];
+    memcpy(loads, pressure, sizeof loads);
+    for (struct layer layer; layer_peel(ports, loads, &layer);) {
+        buffer_printf(text, "%s%g*", text->size > 0 ? "+" : "", round(layer.total * 100) / 100);
+        bool is_first = true;
+        for (size_t i = 0; i < ports->count; i++) {
+            const char *port = ports->items[i];
+            if (layer.members >> i & 1 && *port) {
+                buffer_append_text(text, is_first ? port : port + strlen(port) - 1);
+                is_first = false;
+            }
+        }
+    }
+}
+
+static bool port_differs(double measured, double modelled)
+{
+    double gap = fabs(measured - modelled);
+    return (measured > 0) != (modelled > 0) ||
+           (gap > least_uops && gap > least_share * fmax(measured, modelled));
+}
+
+static void write_difference(struct buffer *text, const struct port_match *match, size_t port,
+                             double measured, double modelled)
+{
+    int unit = match->unit_of[port];
+    buffer_printf(text, "%s%s ", text->size > 0 ? "; " : "", match->ports.items[port]);
+    if (unit == NO_UNIT)
+        buffer_printf(text, "has %.2g and is not in the model", measured);
+    else
+        buffer_printf(text, "has %.2g, %s %.2g", measured, match->units->items[unit], modelled);
+}
+
+static void compare_form(struct database *database, const struct port_match *match,
+                         int64_t model_form_id, const double *measured, const double *pressure)
+{
+    double modelled[MOST_PORTS] = {0};
+    double misplaced = 0;
+    double total = 0;
+    double widest_gap = 0;
+    const char *worst = NULL;
+    struct buffer usage = {0};
+    struct buffer differences = {0};
+    for (size_t port = 0; port < match->ports.count; port++) {
+        modelled[port] = match->unit_of[port] == NO_UNIT ? 0 : pressure[match->unit_of[port]];
+        total += measured[port] + modelled[port];
+        if (!port_differs(measured[port], modelled[port]))
+            continue;
+        double gap = fabs(measured[port] - modelled[port]);
+        misplaced += gap;
+        worst = gap > widest_gap + 1e-6 ? match->ports.items[port] : worst;
+        widest_gap = fmax(gap, widest_gap);
+        write_difference(&differences, match, port, measured[port], modelled[port]);
+    }
+    write_usage(&usage, &match->ports, modelled);
+    database_execute(database, "model/add_port_difference",
+                     VALUES(model_form_id, buffer_text(&usage), total > 0 ? misplaced / total : 0,
+                            worst, value_text_or_null(buffer_text(&differences))));
+    buffer_free(&usage);
+    buffer_free(&differences);
+}
+
+static void store_resources(struct database *database, const struct mca *mca,
+                            const struct port_match *match, int64_t model_id)
+{
+    for (size_t unit = 0; unit < mca->units.count; unit++) {
+        const char *name = NULL;
+        for (size_t port = 0; port < match->ports.count; port++)
+            name = match->unit_of[port] == (int)unit ? match->ports.items[port] : name;
+        database_execute(database, "model/add_resource",
+                         VALUES(model_id, mca->units.items[unit], value_null(), name));
+    }
+    ARRAY_EACH(group, &mca->groups)
+        database_execute(database, "model/add_resource",
+                         VALUES(model_id, group->name, group->members, value_null()));
+}
+
+void ports_compare(const struct subjects *subjects, struct database *database,
+                   const struct mca *mca, int64_t cpu, int64_t model_id)
+{
+    struct port_match match;
+    double measured[MOST_PORTS];
+    port_match_open(&match, &mca->units);
+    struct query *ports = database_query(database, "model/port_names", VALUES(cpu));
+    while (query_next(ports))
+        port_match_index(&match, query_text(ports, 0));
+    for (size_t i = 0; i < subjects->count; i++)
+        if (!subjects->tables[i].problem &&
+            load_measured(database, &match, subjects->rows[i].ports_id, measured))
+            port_match_add(&match, measured, subjects->tables[i].pressure);
+    port_match_solve(&match);
+    store_resources(database, mca, &match, model_id);
+
+    database_execute(database, "model/create_port_differences", NO_VALUES);
+    database_execute(database, "model/clear_port_differences", NO_VALUES);
+    for (size_t i = 0; i < subjects->count; i++)
+        if (!subjects->tables[i].problem &&
+            load_measured(database, &match, subjects->rows[i].ports_id, measured))
+            compare_form(database, &match, subjects->rows[i].model_form_id, measured,
+                         subjects->tables[i].pressure);
+    port_match_close(&match);
+}

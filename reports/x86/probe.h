@@ -1,0 +1,26 @@
+/* Finds the latency that a model gives from one operand to others. llvm-mca's tables hold one
+ * latency for an instruction, so a probe is simulated: a slow producer of the source, the
+ * instruction, and a consumer of each destination. That shows every ReadAdvance, and the latency of
+ * each write, whatever the model says of the producer and the consumers. */
+#pragma once
+
+#include "isa/x86/form.h"
+#include "reports/llvm/mca.h"
+
+/* An end of a latency, as `latencies` names it. */
+struct probe_end {
+    const char *name;
+    int operand; /* its index in the form, or -1 for the flags */
+};
+
+/* Starts a probe's text with the producer and the instruction. False if the source is not a
+ * register that a model tracks. */
+bool probe_begin(struct buffer *text, const struct form *form, const char *instruction,
+                 struct probe_end source);
+/* Returns the consumer's position in the probe, or 0 if there can be none. */
+size_t probe_add_consumer(struct buffer *text, const struct form *form,
+                          struct probe_end destination);
+/* NAN if, in the model, that consumer does not wait for the source. */
+double probe_latency(const struct mca_snippet *probe, size_t consumer);
+/* Why a model cannot be held to this form's figures, or NULL. */
+const char *probe_ignored_prefix(const struct form *form);

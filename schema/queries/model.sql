@@ -1,0 +1,100 @@
+-- name: cpus
+SELECT id, uarch, cpu_model FROM runs WHERE id IN (SELECT cpu FROM scope) ORDER BY id;
+
+-- name: count_subjects
+SELECT count(*) FROM scope WHERE cpu = ?1;
+
+-- name: subjects
+SELECT form_id, latency_id, ports_id, encoding
+FROM scope CROSS JOIN forms ON forms.id = form_id WHERE cpu = ?1;
+
+-- name: pairs
+-- Those worth simulating, with the index of each end among the form's operands, or -1 for flags.
+WITH operands AS MATERIALIZED (
+    SELECT iif(value ->> 'name' = 'flags', -1, key) AS position, value ->> 'name' AS name
+    FROM forms, json_each(iif(json_valid(forms.operands), forms.operands, '[]'))
+    WHERE forms.id = ?1
+)
+SELECT pairs.id, source, first.position, destination, second.position
+FROM pairs
+CROSS JOIN operands AS first ON first.name = substr(source, 1, instr(source || '.', '.') - 1)
+CROSS JOIN operands AS second
+    ON second.name = substr(destination, 1, instr(destination || '.', '.') - 1)
+WHERE form_id = ?1 AND cycles IS NOT NULL AND data NOT IN ('same-register', 'subnormal')
+  AND NOT (is_upper_bound AND source LIKE '%.%')
+ORDER BY source;
+
+-- name: create_simulated
+CREATE TEMP TABLE IF NOT EXISTS simulated (pair_id INTEGER PRIMARY KEY, cycles REAL, problem TEXT);
+
+-- name: clear_simulated
+DELETE FROM simulated;
+
+-- name: add_simulated
+INSERT OR IGNORE INTO simulated VALUES (?1, ?2, ?3);
+
+-- name: is_other_build
+SELECT count(*) FROM models WHERE label = ?1 AND llvm_bin != ?2;
+
+-- name: remove
+-- Those with this label that covered any of the same runs.
+WITH covered AS MATERIALIZED (
+    SELECT DISTINCT run_id FROM scope CROSS JOIN forms ON forms.id = form_id WHERE cpu = ?1
+    UNION SELECT ?1
+)
+DELETE FROM models
+WHERE label = ?2
+  AND (run_id IN covered
+       OR EXISTS (SELECT 1 FROM model_forms WHERE model_id = models.id AND run_id IN covered));
+
+-- name: add
+INSERT INTO models (run_id, label, mcpu, llvm_version, llvm_bin, dispatch_width)
+VALUES (?1, ?2, ?3, ?4, ?5, ?6);
+
+-- name: add_resource
+INSERT OR IGNORE INTO model_resources (model_id, name, members, port) VALUES (?1, ?2, ?3, ?4);
+
+-- name: find_class
+SELECT id FROM model_classes WHERE model_id = ?1 AND name = ?2;
+
+-- name: add_class
+INSERT INTO model_classes (model_id, name, brief)
+VALUES (?1, ?2, iif(length(?2) > 44, substr(?2, 1, 41) || '...', ?2));
+
+-- name: add_form
+INSERT INTO model_forms (model_id, run_id, form, llvm_opcode, class_id, assembly, latency,
+                         throughput, uops, pressure, caveat)
+SELECT ?1, run_id, form, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10 FROM forms WHERE id = ?2;
+
+-- name: add_unmodelled
+INSERT INTO model_forms (model_id, run_id, form, llvm_opcode, problem)
+SELECT ?1, run_id, form, ?3, ?4 FROM forms WHERE id = ?2;
+
+-- name: port_names
+SELECT DISTINCT port FROM port_sets JOIN port_set_members ON set_id = port_sets.id
+WHERE run_id IN (SELECT run_id FROM scope CROSS JOIN forms ON forms.id = ports_id WHERE cpu = ?1)
+ORDER BY port;
+
+-- name: measured_ports
+-- A form that needs no port has one row of NULLs.
+SELECT port, 1.0 * usage.uops / port_sets.size
+FROM form_ports
+LEFT JOIN form_port_sets AS usage USING (form_id)
+LEFT JOIN port_sets ON port_sets.id = usage.set_id
+LEFT JOIN port_set_members AS members ON members.set_id = usage.set_id
+WHERE form_id = ?1 AND form_ports.ports IS NOT NULL;
+
+-- name: create_port_differences
+CREATE TEMP TABLE IF NOT EXISTS port_differences (
+    model_form_id INTEGER PRIMARY KEY,
+    modelled      TEXT,
+    misplaced     REAL, -- the share of both sides' uops that is on ports that differ
+    port          TEXT, -- that differs most
+    description   TEXT
+);
+
+-- name: clear_port_differences
+DELETE FROM port_differences;
+
+-- name: add_port_difference
+INSERT INTO port_differences VALUES (?1, ?2, ?3, ?4, ?5);

@@ -1,0 +1,37 @@
+-- name: create
+CREATE TEMP TABLE IF NOT EXISTS scope (
+    form_id       INTEGER PRIMARY KEY, -- in the newest run that measured anything of it
+    cpu           INTEGER NOT NULL,    -- the newest run of its CPU
+    latency_id    INTEGER NOT NULL,    -- the same form in the newest run that measured each metric
+    throughput_id INTEGER NOT NULL,
+    ports_id      INTEGER NOT NULL
+);
+
+-- name: clear
+DELETE FROM scope;
+
+-- name: fill
+-- A key is the run's place in time above the form's id, so that max() finds the newest id.
+WITH ordered AS MATERIALIZED (
+    SELECT id, row_number() OVER (ORDER BY started_at, id) << 40 AS age,
+           first_value(id) OVER (PARTITION BY cpu_signature, cpu_model
+                                 ORDER BY kind = 'measure', started_at DESC, id DESC) AS cpu
+    FROM runs
+    WHERE iif(?1 IS NULL, ?2 OR kind != 'measure', id = ?1)
+),
+newest AS (
+    SELECT cpu,
+           coalesce(max(age + forms.id) FILTER (WHERE status IN ('ok', 'unstable')),
+                    max(age + forms.id)) AS anything,
+           max(age + forms.id) FILTER (WHERE latency_min IS NOT NULL) AS latency,
+           max(age + forms.id) FILTER (WHERE throughput IS NOT NULL) AS throughput,
+           max(age + forms.id) FILTER (WHERE ports IS NOT NULL OR uops IS NOT NULL) AS ports
+    FROM ordered
+    CROSS JOIN forms ON forms.run_id = ordered.id
+    LEFT JOIN form_results ON form_id = forms.id
+    GROUP BY form, cpu
+)
+INSERT INTO scope
+SELECT anything % (1 << 40), cpu, coalesce(latency, anything) % (1 << 40),
+       coalesce(throughput, anything) % (1 << 40), coalesce(ports, anything) % (1 << 40)
+FROM newest;

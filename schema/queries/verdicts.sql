@@ -1,0 +1,238 @@
+-- Judges model ?1. A `doubt` is a reason why the two figures cannot be held against each other.
+-- Sizes are doublings: 1 means that one figure is twice the other.
+
+-- name: create_judged
+CREATE TEMP TABLE IF NOT EXISTS judged (
+    id INTEGER PRIMARY KEY, -- of model_forms
+    latency_id, throughput_id, ports_id, category, latency, throughput, uops, is_modelled, doubt,
+    varies -- with the operands' values
+);
+
+-- name: clear_judged
+DELETE FROM judged;
+
+-- name: fill_judged
+INSERT INTO judged
+SELECT entry.id, latency_id, throughput_id, ports_id, category, entry.latency, entry.throughput,
+       entry.uops, problem IS NULL,
+       coalesce(caveat, iif(status = 'unstable', 'the measurement did not settle', NULL),
+                results.note, forms.note),
+       EXISTS (SELECT 1 FROM pairs
+               WHERE form_id = latency_id AND data NOT IN ('same-register', 'subnormal')
+               GROUP BY source, destination HAVING max(cycles) > 0.6 + 1.05 * min(cycles))
+       OR (SELECT max(cycles) > 0.05 + 1.1 * min(cycles) FROM form_throughputs
+           WHERE form_id = throughput_id AND data != 'subnormal') IS TRUE
+FROM scope
+CROSS JOIN forms ON forms.id = scope.form_id
+CROSS JOIN model_forms AS entry ON (entry.model_id, entry.form) = (?1, forms.form)
+LEFT JOIN form_results AS results ON results.form_id = forms.id
+WHERE cpu = ?2;
+
+-- name: pairs
+-- A model has whole cycles, so 1.5 agrees with both 1 and 2.
+WITH figures AS (
+    SELECT judged.id, source, destination, data, pairs.cycles AS measured, is_upper_bound, spread,
+           iif(pair_id IS NULL, judged.latency, simulated.cycles) AS modelled,
+           coalesce(simulated.problem, 'in the model, the destination does not wait for this source')
+               AS absence,
+           CASE
+               WHEN doubt IS NOT NULL THEN doubt
+               WHEN quality IS NOT 'good' THEN 'the measurement did not settle'
+               WHEN is_upper_bound THEN 'the measurement is an upper bound'
+               WHEN varies THEN 'it depends on the data'
+               WHEN 'rsp' IN (source, destination) THEN 'models leave out the stack engine'
+               WHEN pair_id IS NULL AND category NOT LIKE 'X87%' THEN
+                   'models do not follow values through this operand'
+           END AS doubt
+    FROM judged
+    CROSS JOIN pairs ON pairs.form_id = latency_id
+    LEFT JOIN simulated ON pair_id = pairs.id
+    WHERE ?1 AND is_modelled AND pairs.cycles IS NOT NULL
+      AND data NOT IN ('same-register', 'subnormal')
+),
+gaps AS (
+    SELECT *, abs(measured - modelled) - max(0.6, 0.1 * measured) AS excess FROM figures
+)
+INSERT OR IGNORE INTO model_pairs
+SELECT id, source, destination, data, measured, is_upper_bound, modelled,
+       CASE
+           WHEN modelled IS NULL THEN 'unmodelled'
+           WHEN doubt IS NOT NULL THEN 'uncertain'
+           WHEN excess <= 0 THEN 'agrees'
+           WHEN excess < spread THEN 'uncertain'
+           ELSE 'differs'
+       END,
+       CASE
+           WHEN modelled IS NULL THEN absence
+           WHEN doubt IS NOT NULL THEN doubt
+           WHEN excess > 0 AND excess < spread THEN 'the difference is within the noise'
+       END
+FROM gaps;
+
+-- name: latency
+-- One pair speaks for the form: the one that differs most, or else the longest that agrees.
+WITH sized AS (
+    SELECT pair.*, abs(log2((measured + 1) / (modelled + 1))) AS size
+    FROM judged CROSS JOIN model_pairs AS pair ON model_form_id = judged.id
+),
+decisive AS MATERIALIZED (
+    SELECT *, max(CASE verdict WHEN 'differs' THEN 3e6 + round(size, 1) * 100
+                               WHEN 'agrees' THEN 2e6 + modelled
+                               WHEN 'uncertain' THEN 1e6 + measured - 1e5 * is_upper_bound
+                               ELSE 0 END
+                  - 0.1 * (destination LIKE 'flags%') - 0.1 * (source IN ('mask', 'flags'))
+                  + 0.05 * (source != destination))
+    FROM sized GROUP BY model_form_id
+)
+INSERT INTO model_verdicts
+SELECT judged.id, 'latency', forms.run_id, iif(is_modelled, measured, latency_max),
+       iif(verdict IS NULL, latency, modelled),
+       coalesce(verdict, iif(is_modelled, 'uncertain', 'unmodelled')),
+       iif(verdict = 'differs', size, NULL), source || ' -> ' || destination,
+       iif(verdict IS NULL AND is_modelled, 'not measured', reason)
+FROM judged
+CROSS JOIN forms ON forms.id = latency_id
+LEFT JOIN form_results ON form_results.form_id = latency_id
+LEFT JOIN decisive ON model_form_id = judged.id
+WHERE ?1;
+
+-- name: throughput
+-- llvm-mca's figure counts ports alone, so the model's dispatch width may explain a measurement too.
+-- A loop can be slower than its instruction: through a chain that it could not break, or through
+-- the helpers that break it, each of which may cost a third of a cycle.
+WITH figures AS (
+    SELECT judged.id, forms.run_id, results.throughput AS measured, judged.throughput AS modelled,
+           max(judged.throughput, judged.uops / dispatch_width) AS dispatched, is_modelled,
+           best.spread, jobs.label AS variant,
+           (1.0 * body_instructions / copies - 1) / 3 AS helpers,
+           (SELECT max(cycles) FROM pairs
+            WHERE form_id = throughput_id AND data IN ('ordinary', best.data) AND NOT is_upper_bound
+              AND source = destination)
+               / iif(jobs.label = 'unbroken', 1, copies) AS chain,
+           CASE
+               WHEN results.throughput IS NULL THEN 'not measured'
+               WHEN doubt IS NOT NULL THEN doubt
+               WHEN best.quality != 'good' THEN 'the measurement did not settle'
+               WHEN varies THEN 'it depends on the data'
+               WHEN judged.category IN ('COND_BR', 'UNCOND_BR', 'CALL', 'RET') THEN
+                   'models leave out the front end, which limits branches'
+           END AS doubt
+    FROM models CROSS JOIN judged
+    CROSS JOIN forms ON forms.id = throughput_id
+    LEFT JOIN form_results AS results ON results.form_id = throughput_id
+    LEFT JOIN form_throughputs AS best ON best.form_id = throughput_id AND best.data = 'ordinary'
+    LEFT JOIN jobs ON jobs.id = best.job_id
+    LEFT JOIN snippets ON snippets.job_id = best.job_id
+    WHERE models.id = ?1
+),
+gaps AS (
+    SELECT *, min(abs(measured - modelled) - max(0.05, 0.17 * max(measured, modelled)),
+                  abs(measured - dispatched) - max(0.05, 0.17 * max(measured, dispatched))) AS excess
+    FROM figures
+),
+reasons AS (
+    SELECT *, CASE
+                  WHEN doubt IS NOT NULL OR excess <= 0 THEN doubt
+                  WHEN excess < spread THEN 'the difference is within the noise'
+                  WHEN measured < modelled THEN NULL
+                  WHEN measured BETWEEN 0.9 * chain AND 1.1 * chain AND variant != 'broken' THEN
+                      'a dependency may have limited the measured loop'
+                  WHEN excess <= helpers THEN 'the loop''s helpers may explain the difference'
+              END AS reason
+    FROM gaps
+)
+INSERT INTO model_verdicts
+SELECT id, 'throughput', run_id, measured, modelled,
+       CASE
+           WHEN NOT is_modelled THEN 'unmodelled'
+           WHEN reason IS NOT NULL THEN 'uncertain'
+           ELSE iif(excess > 0, 'differs', 'agrees')
+       END,
+       iif(reason IS NULL AND excess > 0, abs(log2((measured + 0.1) / (modelled + 0.1))), NULL),
+       NULL, iif(is_modelled, reason, NULL)
+FROM reasons;
+
+-- name: uops
+-- Some models count dispatch slots and others count uops on ports, so either may agree.
+WITH figures AS (
+    SELECT judged.id, forms.run_id, form_ports.uops AS measured, judged.uops AS modelled, is_modelled,
+           abs(form_ports.uops - judged.uops) <= max(0.6, 0.15 * form_ports.uops)
+           OR judged.uops = (SELECT sum(uops) FROM form_port_sets WHERE form_id = ports_id) AS agrees,
+           CASE
+               WHEN form_ports.uops IS NULL THEN 'not measured'
+               WHEN doubt IS NOT NULL THEN doubt
+               WHEN varies THEN 'it depends on the data'
+               WHEN method = 'inferred' AND form_ports.uops > 4.5 THEN
+                   'inferred from the clock, which also counts stalls of the front end'
+           END AS doubt
+    FROM judged
+    CROSS JOIN forms ON forms.id = ports_id
+    LEFT JOIN form_ports ON form_ports.form_id = ports_id
+    WHERE ?1
+)
+INSERT INTO model_verdicts
+SELECT id, 'uops', run_id, measured, modelled,
+       CASE
+           WHEN NOT is_modelled THEN 'unmodelled'
+           WHEN doubt IS NOT NULL THEN 'uncertain'
+           ELSE iif(agrees, 'agrees', 'differs')
+       END,
+       iif(is_modelled AND doubt IS NULL AND agrees IS NOT TRUE,
+           abs(log2((measured + 1) / (modelled + 1))), NULL),
+       NULL, iif(is_modelled, doubt, NULL)
+FROM figures;
+
+-- name: ports
+WITH figures AS (
+    SELECT judged.id, forms.run_id, form_ports.ports AS measured, difference.*, is_modelled,
+           CASE
+               WHEN form_ports.ports IS NULL THEN 'not measured'
+               WHEN doubt IS NOT NULL THEN doubt
+               WHEN varies THEN 'it depends on the data'
+               WHEN NOT EXISTS (SELECT 1 FROM model_resources WHERE model_id = ?1 AND port NOTNULL)
+                   THEN 'none of the model''s resources could be matched to a measured port'
+           END AS doubt
+    FROM judged
+    CROSS JOIN forms ON forms.id = ports_id
+    LEFT JOIN form_ports ON form_ports.form_id = ports_id
+    LEFT JOIN port_differences AS difference ON model_form_id = judged.id
+)
+INSERT INTO model_verdicts
+SELECT id, 'ports', run_id, iif(measured = '', 'none', measured), iif(modelled = '', 'none', modelled),
+       CASE
+           WHEN NOT is_modelled THEN 'unmodelled'
+           WHEN doubt IS NOT NULL THEN 'uncertain'
+           ELSE iif(port IS NULL, 'agrees', 'differs')
+       END,
+       iif(doubt IS NULL AND port IS NOT NULL, misplaced, NULL), iif(doubt IS NULL, port, NULL),
+       iif(is_modelled, coalesce(doubt, description), NULL)
+FROM figures;
+
+-- name: groups
+-- Uops and ports count half: they matter to a compiler mostly through throughput. The example is
+-- the form that differs most, and among equals the one with the plainest name.
+WITH members AS (
+    SELECT entry.id, class_id, metric, verdict, size, measured, modelled, form
+    FROM model_forms AS entry CROSS JOIN model_verdicts ON model_form_id = entry.id
+    WHERE model_id = ?1 AND class_id IS NOT NULL AND measured IS NOT NULL
+),
+differences AS MATERIALIZED (
+    SELECT class_id, metric, count(*) FILTER (WHERE verdict = 'differs') AS differing,
+           count(*) FILTER (WHERE verdict = 'agrees') AS agreeing,
+           count(*) FILTER (WHERE verdict = 'uncertain') AS uncertain,
+           avg(size) * iif(metric IN ('uops', 'ports'), 0.5, 1) AS size,
+           iif(metric = 'ports',
+               count(DISTINCT iif(size NOTNULL, measured, NULL)) > 1,
+               max(iif(size NOTNULL, measured - modelled, NULL))
+               - min(iif(size NOTNULL, measured - modelled, NULL))
+               > iif(metric = 'throughput', 0.05, 0.6) + 0.15 * avg(iif(size NOTNULL, measured, NULL)))
+               AS is_mixed,
+           max((CAST(size * 10 AS INTEGER) * 256 + 255 - min(length(form), 255) << 40) + id) % (1 << 40)
+               AS example_id
+    FROM members GROUP BY class_id, metric HAVING differing > 0
+)
+INSERT INTO model_groups
+SELECT ?1, row_number() OVER (ORDER BY size * log2(1 + differing) DESC, class_id, metric), class_id,
+       metric, size * log2(1 + differing), differing, agreeing, uncertain,
+       iif(agreeing > 0 OR is_mixed, 'split', 'edit'), example_id
+FROM differences;

@@ -1,0 +1,93 @@
+-- One scheduling model of one LLVM, compared with the results of one CPU. What hangs from it names
+-- forms by run and name, so that it can be merged into a database that already has those runs.
+CREATE TABLE models (
+    id             INTEGER PRIMARY KEY,
+    run_id         INTEGER NOT NULL REFERENCES runs, -- the newest of the runs compared
+    label          TEXT NOT NULL,
+    mcpu           TEXT NOT NULL,
+    llvm_version   TEXT NOT NULL,
+    llvm_bin       TEXT NOT NULL,
+    dispatch_width INTEGER NOT NULL,
+    created_at     TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ')),
+    UNIQUE (run_id, label)
+) STRICT;
+
+CREATE TABLE model_resources (
+    model_id INTEGER NOT NULL REFERENCES models ON DELETE CASCADE,
+    name     TEXT NOT NULL,
+    members  TEXT, -- of a group, separated by ", "; NULL for a single unit
+    port     TEXT, -- the measured port that the unit stands for
+    PRIMARY KEY (model_id, name)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE model_classes (
+    id       INTEGER PRIMARY KEY,
+    model_id INTEGER NOT NULL REFERENCES models ON DELETE CASCADE,
+    name     TEXT NOT NULL,
+    -- A class that lists its opcodes can have a name of thousands of characters.
+    brief    TEXT NOT NULL,
+    UNIQUE (model_id, name)
+) STRICT;
+
+-- What the model's tables say of a form.
+CREATE TABLE model_forms (
+    id          INTEGER PRIMARY KEY,
+    model_id    INTEGER NOT NULL REFERENCES models ON DELETE CASCADE,
+    run_id      INTEGER NOT NULL REFERENCES runs,
+    form        TEXT NOT NULL,
+    llvm_opcode TEXT COLLATE NOCASE,
+    class_id    INTEGER REFERENCES model_classes,
+    assembly    TEXT, -- what llvm-mca was given
+    latency     REAL,
+    throughput  REAL,
+    uops        REAL,
+    pressure    TEXT, -- JSON: cycles on each unit
+    caveat      TEXT, -- why its figures cannot be judged
+    problem     TEXT, -- why it has no figures
+    UNIQUE (model_id, form)
+) STRICT;
+CREATE INDEX model_forms_by_opcode ON model_forms (llvm_opcode);
+CREATE INDEX model_forms_by_class ON model_forms (class_id);
+
+CREATE TABLE model_pairs (
+    model_form_id INTEGER NOT NULL REFERENCES model_forms ON DELETE CASCADE,
+    source        TEXT NOT NULL,
+    destination   TEXT NOT NULL,
+    data          TEXT NOT NULL,
+    measured      REAL NOT NULL,
+    is_upper_bound INTEGER NOT NULL,
+    modelled      REAL,
+    verdict       TEXT NOT NULL,
+    reason        TEXT,
+    PRIMARY KEY (model_form_id, source, destination, data)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE model_verdicts (
+    model_form_id INTEGER NOT NULL REFERENCES model_forms ON DELETE CASCADE,
+    metric        TEXT NOT NULL,
+    run_id        INTEGER NOT NULL REFERENCES runs, -- that measured this metric
+    measured      ANY,
+    modelled      ANY,
+    verdict       TEXT NOT NULL,
+    size          REAL, -- of a difference
+    detail        TEXT, -- the operand pair, or the port that differs most
+    reason        TEXT,
+    PRIMARY KEY (model_form_id, metric)
+) STRICT, WITHOUT ROWID;
+
+-- A class and a metric in which some form differs.
+CREATE TABLE model_groups (
+    model_id   INTEGER NOT NULL REFERENCES models ON DELETE CASCADE,
+    rank       INTEGER NOT NULL,
+    class_id   INTEGER NOT NULL REFERENCES model_classes,
+    metric     TEXT NOT NULL,
+    score      REAL NOT NULL,
+    differing  INTEGER NOT NULL,
+    agreeing   INTEGER NOT NULL,
+    uncertain  INTEGER NOT NULL,
+    advice     TEXT NOT NULL CHECK (advice IN ('edit', 'split')),
+    example_id INTEGER NOT NULL REFERENCES model_forms,
+    PRIMARY KEY (model_id, rank)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX model_groups_by_class ON model_groups (class_id, metric);
+CREATE INDEX model_groups_by_example ON model_groups (example_id);

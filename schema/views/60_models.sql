@@ -1,0 +1,57 @@
+-- CROSS JOIN keeps the few models outermost, so that a form's name is always looked up by index.
+CREATE VIEW model_instructions AS
+SELECT entry.run_id, entry.form, models.label AS model, models.id AS model_id, entry.llvm_opcode,
+       class.name AS sched_class, entry.assembly, entry.latency, entry.throughput, entry.uops,
+       entry.pressure, coalesce(entry.problem, entry.caveat) AS note
+FROM models
+CROSS JOIN model_forms AS entry ON entry.model_id = models.id
+LEFT JOIN model_classes AS class ON class.id = entry.class_id;
+
+CREATE VIEW model_comparison AS
+SELECT result.run_id, entry.form, entry.llvm_opcode, result.metric, result.measured,
+       result.modelled, result.verdict, result.detail, coalesce(entry.problem, result.reason) AS reason,
+       result.size, models.label AS model, models.id AS model_id, models.mcpu, models.llvm_version,
+       class.name AS sched_class
+FROM models
+CROSS JOIN model_forms AS entry ON entry.model_id = models.id
+CROSS JOIN model_verdicts AS result ON result.model_form_id = entry.id
+LEFT JOIN model_classes AS class ON class.id = entry.class_id;
+
+CREATE VIEW model_latencies AS
+SELECT result.run_id, entry.form, entry.llvm_opcode, pair.source, pair.destination, pair.data,
+       pair.measured, pair.is_upper_bound, pair.modelled, pair.verdict, pair.reason,
+       models.label AS model, models.id AS model_id
+FROM models
+CROSS JOIN model_forms AS entry ON entry.model_id = models.id
+CROSS JOIN model_verdicts AS result ON result.model_form_id = entry.id AND result.metric = 'latency'
+CROSS JOIN model_pairs AS pair ON pair.model_form_id = entry.id;
+
+CREATE VIEW model_findings AS
+SELECT models.label AS model, models.id AS model_id, finding.rank, finding.metric,
+       class.name AS sched_class, finding.score, finding.differing, finding.agreeing,
+       finding.uncertain, finding.advice, result.run_id, entry.form, entry.llvm_opcode,
+       result.detail, result.measured, result.modelled
+FROM models
+JOIN model_groups AS finding ON finding.model_id = models.id
+JOIN model_classes AS class ON class.id = finding.class_id
+JOIN model_forms AS entry ON entry.id = finding.example_id
+JOIN model_verdicts AS result ON (result.model_form_id, result.metric) = (entry.id, finding.metric);
+
+-- What changes from one model to another, for the same measurement.
+CREATE VIEW model_changes AS
+SELECT new.run_id, new.form, new.llvm_opcode, new.metric, new.measured,
+       old.modelled AS baseline_modelled, new.modelled,
+       CASE
+           WHEN old.verdict = 'differs' AND new.verdict = 'agrees' THEN 'fixed'
+           WHEN old.verdict != 'differs' AND new.verdict = 'differs' THEN 'broken'
+           WHEN old.verdict = 'differs' AND new.verdict = 'differs' AND new.size != old.size
+               THEN iif(new.size < old.size, 'closer', 'further')
+           WHEN new.verdict = 'unmodelled' THEN 'dropped'
+           ELSE 'changed'
+       END AS change,
+       old.model AS baseline, old.model_id AS baseline_id, new.model, new.model_id
+FROM model_comparison AS new
+JOIN model_comparison AS old USING (form, metric, run_id)
+WHERE old.model_id != new.model_id AND new.measured IS NOT NULL
+  AND (old.verdict != new.verdict
+       OR (old.verdict = 'differs' AND old.modelled != new.modelled));
