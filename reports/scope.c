@@ -6,6 +6,7 @@ bool scope_choose(struct database *database, int64_t run_id, bool includes_snipp
                   struct error *error)
 {
     database_execute(database, "scope/create", NO_VALUES);
+    database_execute(database, "scope/create_summary", NO_VALUES);
     database_execute(database, "scope/clear", NO_VALUES);
     if (database_execute(database, "scope/fill", VALUES(value_id(run_id), includes_snippets)) > 0)
         return true;

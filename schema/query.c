@@ -58,6 +58,32 @@ static int bind(sqlite3_stmt *statement, int position, const struct value *value
     }
 }
 
+static struct query *bind_all(struct query *query, struct values arguments,
+                              sqlite3_destructor_type lifetime)
+{
+    struct database *database = query->database;
+    for (size_t i = 0; i < arguments.count && !database->has_failed; i++)
+        if (bind(query->statement, (int)i + 1, &arguments.items[i], lifetime) != SQLITE_OK)
+            database_record_failure(database);
+    query->has_ended = database->has_failed;
+    return query;
+}
+
+struct query *database_prepare(struct database *database, const char *sql)
+{
+    struct query *query = add_query(database, "");
+    if (!database->has_failed &&
+        sqlite3_prepare_v2(database->connection, sql, -1, &query->statement, NULL) != SQLITE_OK)
+        database_record_failure(database);
+    return query;
+}
+
+struct query *query_start(struct query *query, struct values arguments)
+{
+    query_end(query);
+    return bind_all(query, arguments, SQLITE_STATIC);
+}
+
 static struct query *start(struct database *database, const char *name, struct values arguments,
                            sqlite3_destructor_type lifetime)
 {
@@ -67,11 +93,7 @@ static struct query *start(struct database *database, const char *name, struct v
         sqlite3_prepare_v3(database->connection, find_sql(name), -1, SQLITE_PREPARE_PERSISTENT,
                            &query->statement, NULL) != SQLITE_OK)
         database_record_failure(database);
-    for (size_t i = 0; i < arguments.count && !database->has_failed; i++)
-        if (bind(query->statement, (int)i + 1, &arguments.items[i], lifetime) != SQLITE_OK)
-            database_record_failure(database);
-    query->has_ended = database->has_failed;
-    return query;
+    return bind_all(query, arguments, lifetime);
 }
 
 struct query *database_query(struct database *database, const char *name, struct values arguments)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "schema/database.h"
+#include "schema/value.h"
 #include "support/memory.h"
 
 #include <sqlite3.h>
@@ -27,4 +28,8 @@ struct database {
 void database_record_failure(struct database *database);
 /* Runs statements that take no arguments and return nothing. */
 void database_run_script(struct database *database, const char *sql);
+/* For SQL that has to be put together. The handle owns the query; query_start runs it, any number
+ * of times, and borrows the arguments until it ends. */
+struct query *database_prepare(struct database *database, const char *sql);
+struct query *query_start(struct query *query, struct values arguments);
 void database_free_queries(struct database *database);

@@ -4,12 +4,13 @@
 #include "isa/x86/listing.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static const struct syntax syntax = {
     .usage = "PATTERN...",
     .description = "Shows everything known of the matching forms, from the newest run that has "
                    "each, down to the measured code. PATTERN is a mnemonic or a form's name, with "
-                   "* and ? as wildcards. CSV and JSON give one row of `summary` for each form.",
+                   "* and ? as wildcards. After `opsweep compare` it may be an LLVM opcode or scheduling class. CSV and JSON give one row of `summary` for each form.",
     .fewest_arguments = 1,
     .most_arguments = SIZE_MAX,
     .groups = {&database_options, &run_options, &format_options}};
@@ -20,6 +21,9 @@ static const struct section {
 } sections[] = {
     {"Throughput, in cycles per instruction", "show/throughputs"},
     {"Latency, in cycles", "show/latencies"},
+    {"Events, per instruction", "show/counts"},
+    {"LLVM's tables", "show/models"},
+    {"Against LLVM", "show/verdicts"},
     {"Failures", "show/failures"},
 };
 
@@ -92,43 +96,63 @@ static void print_form(struct database *database, int64_t form_id)
     print_code(database, form_id);
 }
 
+/* Prints the tables at once, and lists the forms' ids for the other formats. */
+static void visit_forms(struct database *database, const struct options *options, const char *pattern,
+                        const char *typed, const char *more_names, struct buffer *ids)
+{
+    struct query *forms = database_query(database, "show/forms",
+                                         VALUES(pattern, value_id(options->run_id), typed, more_names));
+    while (query_next(forms)) {
+        if (options->format == FORMAT_TABLE) {
+            fputs(ids->size > 0 ? "\n" : "", stdout);
+            print_form(database, query_integer(forms, 0));
+        }
+        buffer_printf(ids, "%s%s", ids->size > 0 ? "," : "", query_text(forms, 0));
+    }
+}
+
+static bool explain_absence(struct database *database, const char *pattern, const char *typed,
+                            struct error *error)
+{
+    struct selection selection = {0};
+    selection_add_filter(&selection, pattern);
+    if (selection_check(&selection, error))
+        error_set(error, "%s has no results for `%s`; `opsweep sweep --filter '%s'` measures it",
+                  database_path(database), pattern, pattern);
+    else if (!strchr(typed, ' ') && !text_equal(typed, pattern) &&
+             !database_integer(database, "show/has_models", NO_VALUES))
+        error_set(error, "%s (LLVM's names work after `opsweep compare`)", error->message);
+    selection_free(&selection);
+    return false;
+}
+
 static bool show(struct database *database, const struct options *options, struct error *error)
 {
     /* A form's name may come unquoted, as several arguments. */
-    struct buffer typed = {0};
+    struct buffer words = {0};
     ARRAY_EACH(word, &options->arguments)
-        buffer_printf(&typed, "%s%s", typed.size > 0 ? " " : "", *word);
-    struct buffer pattern = {0};
-    aliases_normalise(&pattern, buffer_text(&typed));
+        buffer_printf(&words, "%s%s", words.size > 0 ? " " : "", *word);
+    const char *typed = buffer_text(&words);
+    struct buffer normalised = {0};
+    aliases_normalise(&normalised, typed);
+    const char *pattern = buffer_text(&normalised);
 
+    /* LLVM's names come second, so that `add*` does not also list what LLVM calls ADD_F32m. */
     struct buffer ids = {0};
-    struct query *forms = database_query(
-        database, "show/forms",
-        VALUES(buffer_text(&pattern), value_id(options->run_id), buffer_text(&typed)));
-    while (query_next(forms)) {
-        if (options->format == FORMAT_TABLE) {
-            fputs(ids.size > 0 ? "\n" : "", stdout);
-            print_form(database, query_integer(forms, 0));
-        }
-        buffer_printf(&ids, "%s%s", ids.size > 0 ? "," : "", query_text(forms, 0));
+    visit_forms(database, options, pattern, typed, "[]", &ids);
+    if (ids.size == 0) {
+        struct query *names = database_query(database, "show/llvm_names", VALUES(typed));
+        while (query_next(names))
+            visit_forms(database, options, pattern, typed, query_text(names, 0), &ids);
     }
     if (options->format != FORMAT_TABLE && ids.size > 0)
         rows_print_query(database_query(database, "show/rows", VALUES(buffer_text(&ids))),
                          options->format, "");
-    bool ok = database_check(database, error);
-    if (ok && ids.size == 0) {
-        struct selection selection = {0};
-        selection_add_filter(&selection, buffer_text(&pattern));
-        if (selection_check(&selection, error))
-            error_set(error,
-                      "%s has no results for `%s`; `opsweep sweep --filter '%s'` measures it",
-                      options->database_path, buffer_text(&pattern), buffer_text(&pattern));
-        selection_free(&selection);
-        ok = false;
-    }
+    bool ok = database_check(database, error) &&
+              (ids.size > 0 || explain_absence(database, pattern, typed, error));
     buffer_free(&ids);
-    buffer_free(&pattern);
-    buffer_free(&typed);
+    buffer_free(&normalised);
+    buffer_free(&words);
     return ok;
 }
 

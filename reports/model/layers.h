@@ -1,4 +1,4 @@
-/* Turns the load on single ports back into sets of ports. */
+/* Turns the load on single ports, or on a model's units, back into sets of them. */
 #pragma once
 
 #include "support/text.h"
@@ -10,11 +10,21 @@ enum {
 };
 
 struct layer {
-    uint64_t members; /* a bit for each index */
+    uint64_t members; /* a bit for each name */
     double total;     /* shared evenly among them */
 };
 
-/* Takes off `loads` the widest set that holds the first loaded name: every loaded name that has the
- * same stem (FP0 and FP1, Zn3Load.0 and Zn3Load.1). False when no load is left. Exact for sets that
- * nest; sets that only overlap come out as other sets with the same load on each port. */
-bool layer_peel(const text_list *names, double *loads, struct layer *layer);
+struct layers {
+    struct layer items[2 * LAYER_MOST_MEMBERS];
+    size_t count;
+};
+
+typedef ARRAY(uint64_t) set_list;
+
+/* Appends layers that add up to `loads`, which has one for each name: whole numbers on known sets
+ * and single names if those fit, and otherwise nested sets of names that share a stem (FP0 and FP1).
+ */
+void layers_split(struct layers *layers, const text_list *names, const set_list *known,
+                  const double *loads);
+/* The bit of each name in a list separated by commas. Zn3Load stands for Zn3Load.0, Zn3Load.1, ... */
+uint64_t layers_members(const text_list *names, const char *list);

@@ -27,16 +27,17 @@ static bool load_measured(struct database *database, struct port_match *match, i
 }
 
 /* In the notation of `summary.ports`, with the measured ports' names. */
-static void write_usage(struct buffer *text, const text_list *ports, const double *pressure)
+static void write_usage(struct buffer *text, const text_list *ports, const set_list *sets,
+                        const double *pressure)
 {
-    double loads[MOST_PORTS];
-    memcpy(loads, pressure, sizeof loads);
-    for (struct layer layer; layer_peel(ports, loads, &layer);) {
-        buffer_printf(text, "%s%g*", text->size > 0 ? "+" : "", round(layer.total * 100) / 100);
+    struct layers layers = {.count = 0};
+    layers_split(&layers, ports, sets, pressure);
+    for (const struct layer *layer = layers.items; layer < layers.items + layers.count; layer++) {
+        buffer_printf(text, "%s%g*", text->size > 0 ? "+" : "", round(layer->total * 100) / 100);
         bool is_first = true;
         for (size_t i = 0; i < ports->count; i++) {
             const char *port = ports->items[i];
-            if (layer.members >> i & 1 && *port) {
+            if (layer->members >> i & 1 && *port) {
                 buffer_append_text(text, is_first ? port : port + strlen(port) - 1);
                 is_first = false;
             }
@@ -63,7 +64,7 @@ static void write_difference(struct buffer *text, const struct port_match *match
 }
 
 static void compare_form(struct database *database, const struct port_match *match,
-                         int64_t model_form_id, const double *measured, const double *pressure)
+                         const set_list *sets, int64_t model_form_id, const double *measured, const double *pressure)
 {
     double modelled[MOST_PORTS] = {0};
     double misplaced = 0;
@@ -83,7 +84,7 @@ static void compare_form(struct database *database, const struct port_match *mat
         widest_gap = fmax(gap, widest_gap);
         write_difference(&differences, match, port, measured[port], modelled[port]);
     }
-    write_usage(&usage, &match->ports, modelled);
+    write_usage(&usage, &match->ports, sets, modelled);
     database_execute(database, "model/add_port_difference",
                      VALUES(model_form_id, buffer_text(&usage), total > 0 ? misplaced / total : 0,
                             worst, value_text_or_null(buffer_text(&differences))));
@@ -122,12 +123,17 @@ void ports_compare(const struct subjects *subjects, struct database *database,
     port_match_solve(&match);
     store_resources(database, mca, &match, model_id);
 
+    set_list sets = {0};
+    struct query *members = database_query(database, "model/port_sets", VALUES(cpu));
+    while (query_next(members))
+        *ARRAY_PUSH(&sets) = layers_members(&match.ports, query_text(members, 0));
     database_execute(database, "model/create_port_differences", NO_VALUES);
     database_execute(database, "model/clear_port_differences", NO_VALUES);
     for (size_t i = 0; i < subjects->count; i++)
         if (!subjects->tables[i].problem &&
             load_measured(database, &match, subjects->rows[i].ports_id, measured))
-            compare_form(database, &match, subjects->rows[i].model_form_id, measured,
+            compare_form(database, &match, &sets, subjects->rows[i].model_form_id, measured,
                          subjects->tables[i].pressure);
+    free(sets.items);
     port_match_close(&match);
 }

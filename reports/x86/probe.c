@@ -9,7 +9,7 @@ enum {
     FIRST_CONSUMER,
 };
 
-/* A form's stored instance leaves r13 to r15, xmm15, mm7 and k7 alone. Each producer loads, to be
+/* A form's stored instance leaves r12 to r15, xmm15, mm7 and k7 alone. Each producer loads, to be
  * slower than any ReadAdvance. No consumer has a ReadAdvance, is eliminated, or writes flags. */
 
 static bool append_producer(struct buffer *text, const struct operand *operand)
@@ -89,7 +89,7 @@ size_t probe_add_consumer(struct buffer *text, const struct form *form,
     for (size_t i = 0; i < size; i++)
         position += text->data[i] == '\n';
     if (destination.operand < 0) {
-        buffer_append_text(text, "\nsete %r13b");
+        buffer_append_text(text, strchr(destination.name, '.') ? "\nsetb %r12b" : "\nsete %r13b");
         return position;
     }
     if (destination.operand >= form->operand_count)

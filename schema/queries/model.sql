@@ -75,6 +75,11 @@ SELECT DISTINCT port FROM port_sets JOIN port_set_members ON set_id = port_sets.
 WHERE run_id IN (SELECT run_id FROM scope CROSS JOIN forms ON forms.id = ports_id WHERE cpu = ?1)
 ORDER BY port;
 
+-- name: port_sets
+SELECT group_concat(port) FROM port_sets JOIN port_set_members ON set_id = port_sets.id
+WHERE run_id IN (SELECT run_id FROM scope CROSS JOIN forms ON forms.id = ports_id WHERE cpu = ?1)
+GROUP BY set_id ORDER BY size DESC;
+
 -- name: measured_ports
 -- A form that needs no port has one row of NULLs.
 SELECT port, 1.0 * usage.uops / port_sets.size

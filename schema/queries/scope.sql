@@ -35,3 +35,18 @@ INSERT INTO scope
 SELECT anything % (1 << 40), cpu, coalesce(latency, anything) % (1 << 40),
        coalesce(throughput, anything) % (1 << 40), coalesce(ports, anything) % (1 << 40)
 FROM newest;
+
+-- name: create_summary
+CREATE TEMP VIEW IF NOT EXISTS scope_summary AS
+SELECT scope.*, forms.run_id, forms.form, forms.mnemonic, forms.isa, forms.category, forms.encoding,
+       forms.assembly, forms.operands, forms.skip_reason, results.status, latency.latency_min,
+       latency.latency_max, throughput.throughput, ports.uops, ports.ports,
+       coalesce(results.note, forms.note) AS note, runs.uarch, runs.cpu_model, runs.microcode,
+       runs.host
+FROM scope
+CROSS JOIN forms ON forms.id = scope.form_id
+CROSS JOIN runs ON runs.id = forms.run_id
+LEFT JOIN form_results AS results ON results.form_id = scope.form_id
+LEFT JOIN form_results AS latency ON latency.form_id = latency_id
+LEFT JOIN form_results AS throughput ON throughput.form_id = throughput_id
+LEFT JOIN form_results AS ports ON ports.form_id = ports_id;

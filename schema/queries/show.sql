@@ -1,6 +1,7 @@
 -- name: forms
--- ?1 is the normalised pattern and ?3 the text as typed. For each CPU and name, the newest run that
--- has a result wins. The literal start of the pattern lets the index narrow the search.
+-- ?1 is the normalised pattern, ?3 the text as typed and ?4 a JSON array of further names. For each
+-- CPU and name, the newest run that has a result wins. The literal start of the pattern lets the
+-- index narrow the search.
 WITH wanted AS (
     SELECT replace(?1, '[', '[[]') AS pattern,
            substr(?1, 1, min(instr(?1 || '*', '*'), instr(?1 || '?', '?')) - 1) AS start
@@ -12,6 +13,8 @@ matches AS (
       AND (form GLOB pattern OR mnemonic GLOB pattern OR form GLOB pattern || ' [[]*')
     UNION
     SELECT id FROM forms WHERE form = ?3
+    UNION
+    SELECT forms.id FROM json_each(?4) CROSS JOIN forms ON forms.form = json_each.value
 )
 SELECT forms.id, max((status IN ('ok', 'unstable') IS TRUE) || started_at || printf('%9d', runs.id))
 FROM matches
@@ -21,6 +24,47 @@ LEFT JOIN form_results ON form_id = forms.id
 WHERE runs.id = coalesce(?2, runs.id)
 GROUP BY form, cpu_signature
 ORDER BY form, runs.id;
+
+-- name: llvm_names
+-- The forms of the opcodes and classes that match ?1, which may be a class as `compare` shortens it.
+WITH wanted AS (
+    SELECT lower(replace(replace(?1, '[', '[[]'), '...', '*')) AS pattern,
+           substr(?1, 1, min(instr(?1 || '*', '*'), instr(?1 || '?', '?')) - 1) AS start
+)
+SELECT json_group_array(form) FROM (
+    SELECT form FROM wanted CROSS JOIN model_forms
+    WHERE llvm_opcode >= start AND llvm_opcode < start || char(127) AND lower(llvm_opcode) GLOB pattern
+    UNION
+    SELECT form FROM wanted CROSS JOIN model_classes AS class CROSS JOIN model_forms ON class_id = class.id
+    WHERE name LIKE replace(start, '...', '') || '%' AND lower(name) GLOB pattern);
+
+-- name: has_models
+SELECT count(*) FROM models;
+
+-- name: models
+SELECT label AS model, llvm_opcode AS opcode, brief AS class, latency, throughput, uops,
+       coalesce(problem, caveat) AS note
+FROM forms CROSS JOIN models
+CROSS JOIN model_forms AS entry ON (entry.model_id, entry.form, entry.run_id) = (models.id, forms.form, forms.run_id)
+LEFT JOIN model_classes AS class ON class.id = class_id
+WHERE forms.id = ?1;
+
+-- name: verdicts
+SELECT label AS model, result.metric, detail,
+       iif(typeof(measured) = 'real', printf('%.2f', measured), measured) AS measured,
+       iif(typeof(modelled) = 'real', printf('%.2f', modelled), modelled) AS modelled, verdict,
+       iif(verdict = 'differs', rank, NULL) AS finding, reason
+FROM forms CROSS JOIN models
+CROSS JOIN model_forms AS entry ON (entry.model_id, entry.form, entry.run_id) = (models.id, forms.form, forms.run_id)
+CROSS JOIN model_verdicts AS result ON model_form_id = entry.id
+LEFT JOIN model_groups AS finding ON (finding.class_id, finding.metric) = (entry.class_id, result.metric)
+WHERE forms.id = ?1 AND measured IS NOT NULL AND problem IS NULL
+ORDER BY models.id, instr('latency throughput uops ports', result.metric);
+
+-- name: counts
+SELECT jobs.id AS job, jobs.kind, event, value
+FROM jobs CROSS JOIN job_counts ON job_counts.job_id = jobs.id
+WHERE jobs.form_id = ?1 AND jobs.id IN (SELECT job_id FROM form_throughputs WHERE form_id = ?1);
 
 -- name: rows
 SELECT summary.* FROM json_each('[' || ?1 || ']') AS chosen

@@ -51,7 +51,7 @@ WITH figures AS (
       AND data NOT IN ('same-register', 'subnormal')
 ),
 gaps AS (
-    SELECT *, abs(measured - modelled) - max(0.6, 0.1 * measured) AS excess FROM figures
+    SELECT *, abs(measured - modelled) - max(0.6, 0.08 * measured) AS excess FROM figures
 )
 INSERT OR IGNORE INTO model_pairs
 SELECT id, source, destination, data, measured, is_upper_bound, modelled,

@@ -1,0 +1,92 @@
+#include "cli/command.h"
+#include "cli/database_command.h"
+#include "cli/output_file.h"
+#include "reports/export/formats.h"
+#include "reports/scope.h"
+
+#include <strings.h>
+
+enum key {
+    KEY_TO = 0x200,
+    KEY_MODEL,
+    KEY_OUTPUT = 'o',
+};
+
+struct request {
+    const struct export_format *format;
+    const char *path, *model_label;
+};
+
+static void refuse_format(const struct argp_state *state, const char *name)
+{
+    static struct buffer list;
+    for (const struct export_format *format = export_formats; format->name; format++)
+        buffer_printf(&list, "%s%s", list.size > 0 ? ", " : "", format->name);
+    if (name)
+        argp_error(state, "--to takes one of %s, not `%s`", buffer_text(&list), name);
+    argp_error(state, "expected --to with one of %s", buffer_text(&list));
+}
+
+static error_t parse(int key, char *text, struct argp_state *state)
+{
+    struct request *request = ((struct options *)state->input)->own;
+    if (key == KEY_TO) {
+        request->format = export_formats;
+        while (request->format->name && strcasecmp(request->format->name, text) != 0)
+            request->format++;
+        if (!request->format->name)
+            refuse_format(state, text);
+    } else if (key == KEY_MODEL) {
+        request->model_label = text;
+    } else if (key == KEY_OUTPUT) {
+        request->path = text;
+    } else if (key == ARGP_KEY_END && !request->format) {
+        refuse_format(state, NULL);
+    } else {
+        return ARGP_ERR_UNKNOWN;
+    }
+    return 0;
+}
+
+static char *list_formats(int key, const char *text, void *input)
+{
+    (void)input;
+    if (key != ARGP_KEY_HELP_POST_DOC)
+        return (char *)text;
+    struct buffer list = {0};
+    buffer_append_text(&list, "Formats:");
+    for (const struct export_format *format = export_formats; format->name; format++)
+        buffer_printf(&list, "\n  %-10s %s", format->name, format->summary);
+    return (char *)list.data;
+}
+
+static const struct argp own_options = {
+    .options = (const struct argp_option[]){
+        {"to", KEY_TO, "FORMAT", .doc = "One of the formats below"},
+        {"output", KEY_OUTPUT, "FILE", .doc = "Write this file, not standard output"},
+        {"model", KEY_MODEL, "LABEL", .doc = "For tablegen, the stored model (default: the newest)"},
+        {0}},
+    .parser = parse,
+    .help_filter = list_formats};
+
+static const struct syntax syntax = {
+    .description = "Writes the newest results of each CPU, or those of one run, for other tools.",
+    .groups = {&own_options, &database_options, &run_options}};
+
+static bool export(struct database *database, const struct options *options, struct error *error)
+{
+    const struct request *request = options->own;
+    struct output_file file;
+    if (!scope_choose(database, options->run_id, true, error) ||
+        !output_file_open(&file, request->path, error))
+        return false;
+    struct export_request work = {database, file.stream, options->run_id, request->model_label};
+    return output_file_close(&file, request->format->write(&work, error), error);
+}
+
+static int run(int count, char **arguments)
+{
+    return database_command_run(&syntax, &(struct request){0}, DATABASE_READ, export, count, arguments);
+}
+
+const struct command export_command = {"export", "write results as CSV, JSON, XML or TableGen", 34, run};

@@ -1,0 +1,130 @@
+#include "cli/compare_output.h"
+
+#include "cli/output_file.h"
+#include "reports/model/finding.h"
+#include "reports/page/page.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+enum {
+    FINDINGS_IN_A_TABLE = 30,
+};
+
+static void print_line(FILE *stream, struct query *query)
+{
+    struct buffer line = {0};
+    while (query_next(query))
+        rows_append_printable(&line, query_text_or(query, 0, ""));
+    fprintf(stream, "%s\n", buffer_text(&line));
+    buffer_free(&line);
+}
+
+static void print_tables(struct database *database, int64_t top)
+{
+    struct query *models = database_query(database, "compare/shown", NO_VALUES);
+    while (query_next(models)) {
+        int64_t id = query_integer(models, 0);
+        print_line(stdout, database_query(database, "compare/heading", VALUES(id)));
+        putchar('\n');
+        rows_print_query(database_query(database, "compare/counts", VALUES(id)), FORMAT_TABLE, "");
+        putchar('\n');
+        if (rows_print_query(database_query(database, "compare/brief_findings", VALUES(id, top)),
+                             FORMAT_TABLE, ""))
+            puts("\n`opsweep compare --finding RANK` prints a finding's evidence and reproducer.");
+    }
+}
+
+static bool print_evidence(struct database *database, int64_t rank, struct error *error)
+{
+    bool is_found = false;
+    struct query *models = database_query(database, "compare/shown", NO_VALUES);
+    while (query_next(models))
+        is_found |= finding_write_evidence(stdout, database, query_integer(models, 0), rank);
+    return database_check(database, error) &&
+           (is_found || error_set(error, "there is no finding %lld; `opsweep compare` lists them",
+                                  (long long)rank));
+}
+
+/* A reproducer's file is named for its rank and metric, and for its model if there are several. */
+static bool write_reproducers(struct database *database, const char *folder, int64_t top,
+                              struct error *error)
+{
+    if (mkdir(folder, 0777) != 0 && errno != EEXIST)
+        return error_set_errno(error, "cannot make the folder %s", folder);
+    bool ok = true;
+    struct buffer path = {0};
+    struct query *findings = database_query(database, "compare/ranks", VALUES(top));
+    while (ok && query_next(findings)) {
+        int64_t model_id = query_integer(findings, 0);
+        int64_t rank = query_integer(findings, 1);
+        buffer_clear(&path);
+        buffer_printf(&path, "%s/", folder);
+        if (query_integer(findings, 3))
+            buffer_printf(&path, "model%lld-", (long long)model_id);
+        buffer_printf(&path, "%04lld-%s.c", (long long)rank, query_text(findings, 2));
+        struct output_file file;
+        ok = output_file_open(&file, buffer_text(&path), error);
+        if (ok) {
+            bool has_code = finding_write_reproducer(file.stream, database, model_id, rank);
+            ok = output_file_close(&file, has_code, error) || !has_code;
+        }
+    }
+    query_end(findings);
+    buffer_free(&path);
+    return ok;
+}
+
+static bool write_page(struct database *database, const char *path, struct error *error)
+{
+    struct output_file file;
+    struct query *models = database_query(database, "compare/shown", NO_VALUES);
+    int64_t first = query_next(models) ? query_integer(models, 0) : 0;
+    query_end(models);
+    return output_file_open(&file, path, error) &&
+           output_file_close(&file, page_write(file.stream, database, first, error), error);
+}
+
+static bool check_regressions(struct database *database, const char *path, enum format format,
+                              struct error *error)
+{
+    size_t count =
+        rows_print_query(database_query(database, "compare/regressions", NO_VALUES), format, "");
+    if (!database_check(database, error))
+        return false;
+    if (count > 0)
+        return error_set(error, "%zu %s not accepted by %s; mend the model, or add %s to the file",
+                         count, count == 1 ? "difference is" : "differences are", path,
+                         count == 1 ? "it" : "them");
+    fprintf(stderr, "No difference beyond those that %s accepts.\n", path);
+    return true;
+}
+
+bool compare_output_write(struct database *database, const struct compare_output *output,
+                          enum format format, struct error *error)
+{
+    int64_t top = output->top ? output->top : INT64_MAX;
+    if ((output->html_path && !write_page(database, output->html_path, error)) ||
+        (output->reproducer_folder &&
+         !write_reproducers(database, output->reproducer_folder, top, error)))
+        return false;
+    if (output->accepted_path)
+        return check_regressions(database, output->accepted_path, format, error);
+    if (output->finding)
+        return print_evidence(database, output->finding, error);
+    if (output->html_path && text_equal(output->html_path, "-"))
+        return true;
+    if (output->baseline) {
+        rows_print_query(database_query(database, "compare/changes", VALUES(output->baseline)),
+                         format, "");
+        fflush(stdout);
+        print_line(stderr, database_query(database, "compare/change_counts", VALUES(output->baseline)));
+    } else if (output->lists_differences) {
+        rows_print_query(database_query(database, "compare/differences", NO_VALUES), format, "");
+    } else if (format == FORMAT_TABLE) {
+        print_tables(database, output->top ? top : FINDINGS_IN_A_TABLE);
+    } else {
+        rows_print_query(database_query(database, "compare/findings", VALUES(top)), format, "");
+    }
+    return true;
+}

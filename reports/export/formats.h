@@ -1,0 +1,25 @@
+/* The formats of `export`. A new one is a file in this folder and a row in formats.c. */
+#pragma once
+
+#include "schema/database.h"
+
+#include <stdio.h>
+
+struct export_request {
+    struct database *database; /* with `scope` chosen */
+    FILE *output;
+    int64_t run_id;          /* 0 for the newest results */
+    const char *model_label; /* NULL for the newest model */
+};
+
+typedef bool export_writer(const struct export_request *request, struct error *error);
+
+struct export_format {
+    const char *name, *summary;
+    export_writer *write;
+};
+
+/* Ends with a NULL name. */
+extern const struct export_format export_formats[];
+
+export_writer export_csv, export_json, export_uops_xml, export_tablegen;

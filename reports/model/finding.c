@@ -1,0 +1,166 @@
+#include "reports/model/finding.h"
+
+#include "reports/x86/reproducer.h"
+#include "schema/query.h"
+#include "support/text.h"
+
+#include <string.h>
+
+/* The columns of finding/facts and finding/job. */
+enum fact {
+    FACT_TITLE,
+    FACT_SETTING,
+    FACT_CLAIM,
+    FACT_ASSEMBLY,
+    FACT_MCA,
+    FACT_ADVICE,
+    FACT_METRIC,
+};
+
+enum job_column {
+    JOB_STATE,
+    JOB_SETUP,
+    JOB_BODY,
+    JOB_REWIND,
+    JOB_UNROLL,
+    JOB_LOOP_REGISTER,
+    JOB_COPIES,
+    JOB_CYCLES,
+    JOB_NET_CYCLES,
+};
+
+static struct job_code read_code(const struct query *job)
+{
+    bool has_register = query_value(job, JOB_LOOP_REGISTER).type != VALUE_NULL;
+    struct job_code code = {
+        .state = query_bytes(job, JOB_STATE),
+        .setup = query_bytes(job, JOB_SETUP),
+        .body = query_bytes(job, JOB_BODY),
+        .rewind = query_bytes(job, JOB_REWIND),
+        .unroll = (uint32_t)query_integer(job, JOB_UNROLL),
+        .loop_register =
+            has_register ? (int32_t)query_integer(job, JOB_LOOP_REGISTER) : LOOP_IN_MEMORY};
+    code.unroll = reproducer_unroll(&code, query_real(job, JOB_CYCLES) * query_real(job, JOB_COPIES));
+    return code;
+}
+
+static void write_results(struct buffer *results, const struct query *job,
+                          const struct job_code *code, const char *metric)
+{
+    double helpers = query_real(job, JOB_CYCLES) - query_real(job, JOB_NET_CYCLES);
+    buffer_printf(results, "    double each = cycles(loop0) / %lld;\n",
+                  (long long)code->unroll * query_integer(job, JOB_COPIES));
+    if (helpers > 0.005)
+        buffer_printf(results,
+                      "    each -= %.2f; // the chain's other instructions, measured on their own\n",
+                      helpers);
+    buffer_printf(results, "    printf(\"%s: %%.2f cycles\\n\", each);\n",
+                  text_equal(metric, "latency") ? "latency" : "throughput");
+}
+
+static void append_line(struct buffer *text, const char *line)
+{
+    for (; *line; line++)
+        buffer_append_byte(text, (uint8_t)*line < ' ' ? ' ' : (uint8_t)*line);
+    buffer_append_byte(text, '\n');
+}
+
+static bool write_reproducer(FILE *output, struct database *database, const struct query *facts,
+                             int64_t model_id, int64_t rank)
+{
+    struct query *job = database_query(database, "finding/job", VALUES(model_id, rank));
+    if (!query_next(job))
+        return false;
+    struct buffer heading = {0};
+    struct buffer results = {0};
+    append_line(&heading, query_text_or(facts, FACT_CLAIM, ""));
+    append_line(&heading, query_text_or(facts, FACT_SETTING, ""));
+    struct reproducer reproducer = {.loops = {read_code(job)}, .loop_count = 1};
+    write_results(&results, job, reproducer.loops, query_text(facts, FACT_METRIC));
+    reproducer.heading = buffer_text(&heading);
+    reproducer.results = buffer_text(&results);
+    bool is_written = reproducer_write(output, &reproducer);
+    query_end(job);
+    buffer_free(&heading);
+    buffer_free(&results);
+    return is_written;
+}
+
+bool finding_write_reproducer(FILE *output, struct database *database, int64_t model_id,
+                              int64_t rank)
+{
+    struct query *facts = database_query(database, "finding/facts", VALUES(model_id, rank));
+    bool is_written = query_next(facts) && write_reproducer(output, database, facts, model_id, rank);
+    query_end(facts);
+    return is_written;
+}
+
+/* Keeps a cell's text from acting as Markdown, or as HTML in it. */
+static void write_escaped(FILE *output, const char *text)
+{
+    for (; *text; text++)
+        fprintf(output, "%s%c", strchr("\\`*<|", *text) ? "\\" : "", (uint8_t)*text < ' ' ? ' ' : *text);
+}
+
+static void write_table(FILE *output, struct query *rows)
+{
+    int count = query_column_count(rows);
+    for (bool is_first = true; query_next(rows); is_first = false) {
+        for (int i = 0; i < count && is_first; i++)
+            fprintf(output, "%s %s |", i == 0 ? "\n|" : "", query_column_name(rows, i));
+        for (int i = 0; i < count && is_first; i++)
+            fprintf(output, "%s --- |%s", i == 0 ? "\n|" : "", i == count - 1 ? "\n" : "");
+        for (int i = 0; i < count; i++) {
+            fputs("| ", output);
+            write_escaped(output, query_text_or(rows, i, ""));
+            fputs(i == count - 1 ? " |\n" : " ", output);
+        }
+    }
+}
+
+static void write_paragraph(FILE *output, const char *before, const struct query *facts,
+                            enum fact fact)
+{
+    fputs(before, output);
+    write_escaped(output, query_text_or(facts, (int)fact, ""));
+    fputc('\n', output);
+}
+
+/* The tables hold one latency, so an operand's own shows only when its chain is simulated. */
+static void write_model_commands(FILE *output, struct database *database, const struct query *facts,
+                                 int64_t model_id, int64_t rank)
+{
+    const char *mca = query_text_or(facts, FACT_MCA, "");
+    fprintf(output, "\nWhat the model says:\n\n```sh\necho '%s' | %s\n",
+            query_text_or(facts, FACT_ASSEMBLY, ""), mca);
+    struct query *job = database_query(database, "finding/job", VALUES(model_id, rank));
+    if (query_next(job) && text_equal(query_text(facts, FACT_METRIC), "latency")) {
+        struct bytes body = query_bytes(job, JOB_BODY);
+        fprintf(output, "# The chain below, which takes %.2f cycles an iteration on the CPU:\necho",
+                query_real(job, JOB_CYCLES) * query_real(job, JOB_COPIES));
+        for (size_t i = 0; i < body.size; i++)
+            fprintf(output, " 0x%02x", body.data[i]);
+        fprintf(output, " |\n  llvm-mc -triple=x86_64 --disassemble | %s\n", mca);
+    }
+    query_end(job);
+    fputs("```\n", output);
+}
+
+bool finding_write_evidence(FILE *output, struct database *database, int64_t model_id, int64_t rank)
+{
+    struct query *facts = database_query(database, "finding/facts", VALUES(model_id, rank));
+    if (!query_next(facts))
+        return false;
+    write_paragraph(output, "## ", facts, FACT_TITLE);
+    write_paragraph(output, "\n", facts, FACT_CLAIM);
+    write_paragraph(output, "", facts, FACT_SETTING);
+    write_paragraph(output, "\n", facts, FACT_ADVICE);
+    write_table(output, database_query(database, "finding/members", VALUES(model_id, rank)));
+    write_model_commands(output, database, facts, model_id, rank);
+    fputs("\nWhat the CPU does:\n\n```c\n", output);
+    if (!write_reproducer(output, database, facts, model_id, rank))
+        fputs("// The database does not hold the code that was measured.\n", output);
+    fputs("```\n", output);
+    query_end(facts);
+    return true;
+}
