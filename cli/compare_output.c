@@ -118,7 +118,8 @@ bool compare_output_write(struct database *database, const struct compare_output
         rows_print_query(database_query(database, "compare/changes", VALUES(output->baseline)),
                          format, "");
         fflush(stdout);
-        print_line(stderr, database_query(database, "compare/change_counts", VALUES(output->baseline)));
+        print_line(stderr,
+                   database_query(database, "compare/change_counts", VALUES(output->baseline)));
     } else if (output->lists_differences) {
         rows_print_query(database_query(database, "compare/differences", NO_VALUES), format, "");
     } else if (format == FORMAT_TABLE) {

@@ -17,8 +17,8 @@ int database_command_work(struct options *options, enum database_access access, 
     struct database *database = database_open(options->database_path, access, &error);
     if (database && access == DATABASE_READ)
         database_begin(database);
-    bool ok = database && check_run(database, options, &error) &&
-              work(database, options, &error) && database_check(database, &error);
+    bool ok = database && check_run(database, options, &error) && work(database, options, &error) &&
+              database_check(database, &error);
     database_close(database);
     options_free(options);
     return command_finish(ok, &error);

@@ -11,4 +11,5 @@ typedef bool database_work(struct database *database, const struct options *opti
 int database_command_run(const struct syntax *syntax, void *own, enum database_access access,
                          database_work *work, int count, char **arguments);
 /* The same for options that are already parsed, which it frees. */
-int database_command_work(struct options *options, enum database_access access, database_work *work);
+int database_command_work(struct options *options, enum database_access access,
+                          database_work *work);

@@ -25,7 +25,8 @@ static int compare_keys(const struct query *first, const struct query *second)
     return order;
 }
 
-static void compare_figures(struct diff *diff, const struct query *first, const struct query *second)
+static void compare_figures(struct diff *diff, const struct query *first,
+                            const struct query *second)
 {
     struct change change = {.before = NAN, .after = NAN, .size = size_of_text_change};
     if (query_value(first, FIGURE).type == VALUE_TEXT) {
@@ -37,7 +38,8 @@ static void compare_figures(struct diff *diff, const struct query *first, const 
         double offset = query_real(first, OFFSET);
         change.before = query_real(first, FIGURE);
         change.after = query_real(second, FIGURE);
-        if (!(fabs(change.after - change.before) > query_real(first, NOISE) + query_real(second, NOISE)))
+        if (!(fabs(change.after - change.before) >
+              query_real(first, NOISE) + query_real(second, NOISE)))
             return;
         change.size = fabs(log2((fabs(change.after) + offset) / (fabs(change.before) + offset)));
     }

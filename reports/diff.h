@@ -6,9 +6,9 @@
 
 struct change {
     char *form, *metric, *detail;
-    double before, after;            /* NAN for ports and status */
+    double before, after;           /* NAN for ports and status */
     char *before_text, *after_text; /* NULL for the others */
-    double size;                     /* in doublings */
+    double size;                    /* in doublings */
 };
 
 struct diff {
@@ -16,7 +16,8 @@ struct diff {
     size_t shared_forms, forms_only_in[2];
 };
 
-/* Compares the `scope` of two handles, each of which covers one CPU. Free it even after a failure. */
+/* Compares the `scope` of two handles, each of which covers one CPU. Free it even after a failure.
+ */
 bool diff_compute(struct diff *diff, struct database *first, struct database *second,
                   struct error *error);
 void diff_free(struct diff *diff);

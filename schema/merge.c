@@ -129,11 +129,13 @@ static void map_models(struct merge *merge, const struct layout_table *table)
     while (query_next(models)) {
         const struct id_change *run =
             look_up(map_of(merge, table->owner->numbered_by), query_integer(models, 1));
-        struct values key = VALUES(run ? run->new : 0, query_text(models, 2), query_text(models, 3));
+        struct values key =
+            VALUES(run ? run->new : 0, query_text(models, 2), query_text(models, 3));
         if (!run || database_integer(merge->target, "merge/has_model", key))
             continue;
         merge->has_deleted |= database_execute(merge->target, "merge/remove_model", key) > 0;
-        *ARRAY_PUSH(map_of(merge, table)) = (struct id_change){query_integer(models, 0), ++last, true};
+        *ARRAY_PUSH(map_of(merge, table)) =
+            (struct id_change){query_integer(models, 0), ++last, true};
         merge->counts->models++;
     }
 }
@@ -157,7 +159,8 @@ static void map_shared(struct merge *merge, const struct layout_table *table)
     int64_t last = last_id(merge, table);
     for (struct query *rows = read_rows(merge, table); query_next(rows);) {
         read_values(rows, table, values);
-        int64_t id = first_integer(query_start(same, (struct values){values, table->columns.count}));
+        int64_t id =
+            first_integer(query_start(same, (struct values){values, table->columns.count}));
         *ARRAY_PUSH(map_of(merge, table)) = (struct id_change){
             values[table->id - table->columns.items].integer, id ? id : ++last, id == 0};
     }
@@ -167,8 +170,9 @@ static void map_shared(struct merge *merge, const struct layout_table *table)
 static bool is_copied(const struct merge *merge, const struct layout_table *table,
                       const struct layout_column *column, const struct query *row)
 {
-    const struct id_change *change = look_up(map_of(merge, column->numbered_by),
-                                             query_integer(row, (int)(column - table->columns.items)));
+    const struct id_change *change =
+        look_up(map_of(merge, column->numbered_by),
+                query_integer(row, (int)(column - table->columns.items)));
     return change && change->is_copied;
 }
 
@@ -204,8 +208,8 @@ static void remove_orphans(const struct merge *merge)
         if (!table->owner || is_unit(table))
             continue;
         struct buffer sql = {0};
-        buffer_printf(&sql, "DELETE FROM [%s] WHERE [%s] NOT IN (SELECT rowid FROM [%s])", table->name,
-                      table->owner->name, table->owner->numbered_by->name);
+        buffer_printf(&sql, "DELETE FROM [%s] WHERE [%s] NOT IN (SELECT rowid FROM [%s])",
+                      table->name, table->owner->name, table->owner->numbered_by->name);
         first_integer(query_start(prepare(merge->target, &sql), NO_VALUES));
     }
 }
@@ -217,7 +221,8 @@ static bool renumber(const struct merge *merge, const struct layout_table *table
         const struct layout_column *column = &table->columns.items[i];
         if (!column->numbered_by || values[i].type != VALUE_INTEGER)
             continue;
-        const struct id_change *change = look_up(map_of(merge, column->numbered_by), values[i].integer);
+        const struct id_change *change =
+            look_up(map_of(merge, column->numbered_by), values[i].integer);
         if (!change)
             return error_set(error, "%s is damaged: %s.%s names a row that is not in %s",
                              database_path(merge->source), table->name, column->name,

@@ -6,7 +6,8 @@
 #include "support/text.h"
 
 struct merge_counts {
-    int64_t added, updated, present; /* runs; one is updated if the source has measured more of it */
+    int64_t added, updated,
+        present; /* runs; one is updated if the source has measured more of it */
     int64_t models;
 };
 

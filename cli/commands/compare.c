@@ -46,7 +46,9 @@ static void check_request(const struct request *request, const struct argp_state
                           "or --label");
     if (request->label && request->mcpus.count > 1)
         argp_error(state, "--label names one model, so give one --mcpu with it");
-    if (!!output->finding + output->lists_differences + !!output->baseline + !!output->accepted_path > 1)
+    if (!!output->finding + output->lists_differences + !!output->baseline +
+            !!output->accepted_path >
+        1)
         argp_error(state, "give only one of --finding, --differences, --baseline and --accepted");
 }
 
@@ -81,19 +83,29 @@ static error_t parse(int key, char *text, struct argp_state *state)
 }
 
 static const struct argp own_options = {
-    .options = (const struct argp_option[]){
-        {"mcpu", KEY_MCPU, "NAME", .doc = "LLVM's model (default: the run's CPU). May be repeated"},
-        {"llvm-bin", KEY_LLVM_BIN, "DIR", .doc = "LLVM's tools (default: the newest installed)"},
-        {"label", KEY_LABEL, "TEXT", .doc = "Store the model under this name (default: CPU/VERSION)"},
-        {"model", KEY_MODEL, "LABEL", .doc = "Show a stored comparison, without running LLVM"},
-        {"html", KEY_HTML, "FILE", .doc = "Also write a self-contained page"},
-        {"top", KEY_TOP, "N", .doc = "Only the first N findings (default: 30 in a table, else all)"},
-        {"finding", KEY_FINDING, "RANK", .doc = "Print one finding as Markdown for an LLVM issue"},
-        {"reproducers", KEY_REPRODUCERS, "DIR", .doc = "Also write a C program for each finding"},
-        {"differences", KEY_DIFFERENCES, .doc = "List each form and metric that differs"},
-        {"baseline", KEY_BASELINE, "LABEL", .doc = "List what was fixed or broken since this stored model"},
-        {"accepted", KEY_ACCEPTED, "FILE", .doc = "Fail on any difference that this CSV file, as --differences writes it, does not list"},
-        {0}},
+    .options =
+        (const struct argp_option[]){
+            {"mcpu", KEY_MCPU, "NAME",
+             .doc = "LLVM's model (default: the run's CPU). May be repeated"},
+            {"llvm-bin", KEY_LLVM_BIN, "DIR",
+             .doc = "LLVM's tools (default: the newest installed)"},
+            {"label", KEY_LABEL, "TEXT",
+             .doc = "Store the model under this name (default: CPU/VERSION)"},
+            {"model", KEY_MODEL, "LABEL", .doc = "Show a stored comparison, without running LLVM"},
+            {"html", KEY_HTML, "FILE", .doc = "Also write a self-contained page"},
+            {"top", KEY_TOP, "N",
+             .doc = "Only the first N findings (default: 30 in a table, else all)"},
+            {"finding", KEY_FINDING, "RANK",
+             .doc = "Print one finding as Markdown for an LLVM issue"},
+            {"reproducers", KEY_REPRODUCERS, "DIR",
+             .doc = "Also write a C program for each finding"},
+            {"differences", KEY_DIFFERENCES, .doc = "List each form and metric that differs"},
+            {"baseline", KEY_BASELINE, "LABEL",
+             .doc = "List what was fixed or broken since this stored model"},
+            {"accepted", KEY_ACCEPTED, "FILE",
+             .doc = "Fail on any difference that this CSV file, as --differences writes it, does "
+                    "not list"},
+            {0}},
     .parser = parse};
 
 static const struct syntax syntax = {
@@ -125,7 +137,8 @@ static bool compare_all(struct database *database, const struct request *request
             const char *mcpu = request->mcpus.count > 0 ? request->mcpus.items[i] : cpu->uarch;
             struct error failure;
             int64_t id = comparison_run(
-                database, &(struct comparison_request){llvm, mcpu, request->label, cpu->id}, &failure);
+                database, &(struct comparison_request){llvm, mcpu, request->label, cpu->id},
+                &failure);
             if (id)
                 database_execute(database, "compare/show", VALUES(id));
             else if (ok)
@@ -151,8 +164,10 @@ static bool compare(struct database *database, const struct options *options, st
     if (!llvm_find(&llvm, request->llvm_bin, error))
         return false;
     if (!llvm_has_tool(&llvm, "llvm-exegesis"))
-        fprintf(stderr, "opsweep: %s has no llvm-exegesis, so findings are grouped by opcode and "
-                        "not by scheduling class\n", llvm.directory);
+        fprintf(stderr,
+                "opsweep: %s has no llvm-exegesis, so findings are grouped by opcode and "
+                "not by scheduling class\n",
+                llvm.directory);
     struct error failure;
     bool has_all = compare_all(database, request, &llvm, &failure);
     bool has_any = database_integer(database, "compare/shown", NO_VALUES) != 0;
@@ -166,9 +181,11 @@ static int run(int count, char **arguments)
     struct request request = {0};
     struct options options;
     options_parse(&options, &syntax, &request, count, arguments);
-    int status = database_command_work(&options, uses_stored(&request) ? DATABASE_READ : DATABASE_WRITE, compare);
+    int status = database_command_work(
+        &options, uses_stored(&request) ? DATABASE_READ : DATABASE_WRITE, compare);
     text_list_free(&request.mcpus);
     return status;
 }
 
-const struct command compare_command = {"compare", "find where LLVM's scheduling model is wrong", 30, run};
+const struct command compare_command = {"compare", "find where LLVM's scheduling model is wrong",
+                                        30, run};

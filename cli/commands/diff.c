@@ -9,10 +9,11 @@
 
 static const struct syntax syntax = {
     .usage = "A B",
-    .description = "Lists what differs beyond the noise between two sets of results, largest first. "
-                   "Each of A and B is the number of a run in the database, another database (its "
-                   "newest results), or FILE:RUN.\vFor example:\n"
-                   "  opsweep diff 1 2\n  opsweep diff old.db new.db\n  opsweep diff fleet.db:3 new.db",
+    .description =
+        "Lists what differs beyond the noise between two sets of results, largest first. "
+        "Each of A and B is the number of a run in the database, another database (its "
+        "newest results), or FILE:RUN.\vFor example:\n"
+        "  opsweep diff 1 2\n  opsweep diff old.db new.db\n  opsweep diff fleet.db:3 new.db",
     .fewest_arguments = 2,
     .most_arguments = 2,
     .groups = {&database_options, &format_options}};
@@ -63,8 +64,8 @@ static bool choose_results(struct database *database, int64_t run_id, char lette
         fprintf(stderr, "%c: %s, %s%s\n", letter, path, run_id < 0 ? "up to " : "",
                 buffer_text(&description));
     else
-        error_set(error, "%s holds several CPUs, so name a run, as in %s:RUN. The newest are %s", path,
-                  path, buffer_text(&description));
+        error_set(error, "%s holds several CPUs, so name a run, as in %s:RUN. The newest are %s",
+                  path, path, buffer_text(&description));
     buffer_free(&description);
     query_end(cpus);
     return is_one;
@@ -83,16 +84,17 @@ static void print_diff(const struct diff *diff, enum format format)
     TABLE_EACH(column, columns)
         rows_add_column(&rows, *column);
     ARRAY_EACH(change, &diff->changes)
-        rows_add(&rows, VALUES(change->form, change->metric, value_text_or_null(change->detail),
-                               figure(change->before, change->before_text),
-                               figure(change->after, change->after_text),
-                               change->after - change->before,
-                               change->before > 0.05 ? change->after / change->before : NAN));
+        rows_add(&rows,
+                 VALUES(change->form, change->metric, value_text_or_null(change->detail),
+                        figure(change->before, change->before_text),
+                        figure(change->after, change->after_text), change->after - change->before,
+                        change->before > 0.05 ? change->after / change->before : NAN));
     rows_end(&rows);
     fflush(stdout);
-    fprintf(stderr, "%zu %s beyond the noise among %zu shared forms; %zu forms only in A, %zu only in B\n",
-            diff->changes.count, diff->changes.count == 1 ? "change" : "changes", diff->shared_forms,
-            diff->forms_only_in[0], diff->forms_only_in[1]);
+    fprintf(stderr,
+            "%zu %s beyond the noise among %zu shared forms; %zu forms only in A, %zu only in B\n",
+            diff->changes.count, diff->changes.count == 1 ? "change" : "changes",
+            diff->shared_forms, diff->forms_only_in[0], diff->forms_only_in[1]);
 }
 
 static int run(int count, char **arguments)
@@ -118,4 +120,5 @@ static int run(int count, char **arguments)
     return command_finish(ok, &error);
 }
 
-const struct command diff_command = {"diff", "list what changed between two runs or databases", 32, run};
+const struct command diff_command = {"diff", "list what changed between two runs or databases", 32,
+                                     run};

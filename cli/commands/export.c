@@ -61,11 +61,13 @@ static char *list_formats(int key, const char *text, void *input)
 }
 
 static const struct argp own_options = {
-    .options = (const struct argp_option[]){
-        {"to", KEY_TO, "FORMAT", .doc = "One of the formats below"},
-        {"output", KEY_OUTPUT, "FILE", .doc = "Write this file, not standard output"},
-        {"model", KEY_MODEL, "LABEL", .doc = "For tablegen, the stored model (default: the newest)"},
-        {0}},
+    .options =
+        (const struct argp_option[]){
+            {"to", KEY_TO, "FORMAT", .doc = "One of the formats below"},
+            {"output", KEY_OUTPUT, "FILE", .doc = "Write this file, not standard output"},
+            {"model", KEY_MODEL, "LABEL",
+             .doc = "For tablegen, the stored model (default: the newest)"},
+            {0}},
     .parser = parse,
     .help_filter = list_formats};
 
@@ -86,7 +88,9 @@ static bool export(struct database *database, const struct options *options, str
 
 static int run(int count, char **arguments)
 {
-    return database_command_run(&syntax, &(struct request){0}, DATABASE_READ, export, count, arguments);
+    return database_command_run(&syntax, &(struct request){0}, DATABASE_READ, export, count,
+                                arguments);
 }
 
-const struct command export_command = {"export", "write results as CSV, JSON, XML or TableGen", 34, run};
+const struct command export_command = {"export", "write results as CSV, JSON, XML or TableGen", 34,
+                                       run};

@@ -21,7 +21,8 @@ static bool is_same_file(const char *left, const char *right)
            first.st_ino == second.st_ino;
 }
 
-static void print_counts(const text_list *paths, const struct merge_counts *counts, enum format format)
+static void print_counts(const text_list *paths, const struct merge_counts *counts,
+                         enum format format)
 {
     static const char *const columns[] = {"file", "runs_added", "runs_updated", "runs_present",
                                           "models_added"};

@@ -21,13 +21,15 @@ static error_t parse(int key, char *text, struct argp_state *state)
 }
 
 static const struct argp own_options = {
-    .options = (const struct argp_option[]){
-        {"html", KEY_HTML, "FILE", .doc = "The page to write, or - for standard output"}, {0}},
+    .options =
+        (const struct argp_option[]){
+            {"html", KEY_HTML, "FILE", .doc = "The page to write, or - for standard output"}, {0}},
     .parser = parse};
 
 static const struct syntax syntax = {
-    .description = "Writes the newest results of each CPU, and any stored comparisons with LLVM, as "
-                   "one HTML page that works offline.",
+    .description =
+        "Writes the newest results of each CPU, and any stored comparisons with LLVM, as "
+        "one HTML page that works offline.",
     .groups = {&own_options, &database_options, &run_options}};
 
 static bool report(struct database *database, const struct options *options, struct error *error)

@@ -10,7 +10,8 @@ static const struct syntax syntax = {
     .usage = "PATTERN...",
     .description = "Shows everything known of the matching forms, from the newest run that has "
                    "each, down to the measured code. PATTERN is a mnemonic or a form's name, with "
-                   "* and ? as wildcards. After `opsweep compare` it may be an LLVM opcode or scheduling class. CSV and JSON give one row of `summary` for each form.",
+                   "* and ? as wildcards. After `opsweep compare` it may be an LLVM opcode or "
+                   "scheduling class. CSV and JSON give one row of `summary` for each form.",
     .fewest_arguments = 1,
     .most_arguments = SIZE_MAX,
     .groups = {&database_options, &run_options, &format_options}};
@@ -97,11 +98,12 @@ static void print_form(struct database *database, int64_t form_id)
 }
 
 /* Prints the tables at once, and lists the forms' ids for the other formats. */
-static void visit_forms(struct database *database, const struct options *options, const char *pattern,
-                        const char *typed, const char *more_names, struct buffer *ids)
+static void visit_forms(struct database *database, const struct options *options,
+                        const char *pattern, const char *typed, const char *more_names,
+                        struct buffer *ids)
 {
-    struct query *forms = database_query(database, "show/forms",
-                                         VALUES(pattern, value_id(options->run_id), typed, more_names));
+    struct query *forms = database_query(
+        database, "show/forms", VALUES(pattern, value_id(options->run_id), typed, more_names));
     while (query_next(forms)) {
         if (options->format == FORMAT_TABLE) {
             fputs(ids->size > 0 ? "\n" : "", stdout);

@@ -11,7 +11,8 @@ void resources_load(struct resources *resources, struct database *database, int6
     while (query_next(rows)) {
         if (query_text(rows, 1)) {
             text_list_add(&resources->group_names, query_text(rows, 0));
-            *ARRAY_PUSH(&resources->groups) = layers_members(&resources->units, query_text(rows, 1));
+            *ARRAY_PUSH(&resources->groups) =
+                layers_members(&resources->units, query_text(rows, 1));
         } else if (resources->units.count < LAYER_MOST_MEMBERS) {
             text_list_add(&resources->units, query_text(rows, 0));
         }
@@ -84,7 +85,8 @@ void resources_drop_implied(const struct resources *resources, struct layers *la
     /* `let Super = ...` in the AMD models, which none of LLVM's tools prints. */
     static const struct {
         const char *inner, *outer;
-    } nestings[] = {{"Zn?Load.*", "Zn?LSU.*"}, {"Zn?Store.*", "Zn?LSU.*"}, {"Zn?FPSt", "Zn?FP45.*"}};
+    } nestings[] = {
+        {"Zn?Load.*", "Zn?LSU.*"}, {"Zn?Store.*", "Zn?LSU.*"}, {"Zn?FPSt", "Zn?FP45.*"}};
     TABLE_EACH(nesting, nestings)
         for (size_t inner = 0; inner < layers->count; inner++)
             for (size_t outer = 0; outer < layers->count; outer++)

@@ -3,6 +3,7 @@
 
 #include "reports/model/layers.h"
 #include "schema/database.h"
+#include "support/buffer.h"
 
 #include <stdio.h>
 

@@ -133,7 +133,8 @@ bool suggestion_equal(const struct suggestion *left, const struct suggestion *ri
            left->extra_writes == right->extra_writes && count == right->advances.count &&
            text_equal(buffer_text(&left->resources), buffer_text(&right->resources)) &&
            text_equal(buffer_text(&left->cycles), buffer_text(&right->cycles)) &&
-           (count == 0 || memcmp(left->advances.items, right->advances.items, count * sizeof(long)) == 0);
+           (count == 0 ||
+            memcmp(left->advances.items, right->advances.items, count * sizeof(long)) == 0);
 }
 
 void suggestion_free(struct suggestion *suggestion)

@@ -8,7 +8,7 @@
 struct suggestion {
     struct buffer resources, cycles; /* the insides of two TableGen lists */
     long latency, uops;
-    size_t extra_writes; /* one for each further register that it writes */
+    size_t extra_writes;  /* one for each further register that it writes */
     ARRAY(long) advances; /* one for each operand that it reads, in LLVM's order */
 };
 

@@ -74,7 +74,8 @@ static void append_record(struct document *document, const struct record *record
                   "  let %s = [%s];\n  let NumMicroOps = %ld;\n}\n",
                   buffer_text(&record->comment), number, buffer_text(&suggestion->resources),
                   suggestion->latency,
-                  document->major >= FIRST_WITH_RELEASE_AT_CYCLES ? "ReleaseAtCycles" : "ResourceCycles",
+                  document->major >= FIRST_WITH_RELEASE_AT_CYCLES ? "ReleaseAtCycles"
+                                                                  : "ResourceCycles",
                   buffer_text(&suggestion->cycles), suggestion->uops);
     if (suggestion->extra_writes > 0)
         buffer_printf(text,
@@ -149,7 +150,8 @@ static void fill_hole(void *context, const char *name, FILE *output)
     } else {
         resources_write_added(&document->resources, output);
         ARRAY_EACH(advance, &document->advances)
-            fprintf(output, "def OpsweepReadAfter%ld : SchedReadAdvance<%ld>;\n", *advance, *advance);
+            fprintf(output, "def OpsweepReadAfter%ld : SchedReadAdvance<%ld>;\n", *advance,
+                    *advance);
         fprintf(output, "\n%s", buffer_text(&document->records));
     }
 }
@@ -167,8 +169,9 @@ static bool choose_model(struct document *document, const struct export_request 
         append_comment(&document->description, query_text_or(models, 2, ""));
     }
     return database_check(request->database, error) &&
-           (count == 1 || error_set(error, "several CPUs have a model labelled `%s`; choose one with --run",
-                                    request->model_label));
+           (count == 1 ||
+            error_set(error, "several CPUs have a model labelled `%s`; choose one with --run",
+                      request->model_label));
 }
 
 bool export_tablegen(const struct export_request *request, struct error *error)

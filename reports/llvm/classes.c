@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    INSTRUCTIONS_IN_A_CALL = 2500,
+    INSTRUCTIONS_IN_A_CALL = 2000,
     CONFIG_COLUMN = 2,
     CLASS_COLUMN = 3,
 };
@@ -85,17 +85,17 @@ static char **item_problem(void *context, size_t index)
 
 static bool classify(const struct llvm *llvm, struct classification *work, struct error *error)
 {
-    struct llvm_batch batch = {
-        .arguments =
-            (const char *[]){"llvm-exegesis", "--mode=analysis", "--benchmarks-file=/dev/stdin",
-                             "--analysis-clusters-output-file=-", "--analysis-clustering=naive",
-                             "--analysis-numpoints=1", NULL},
-        .count = work->items.count,
-        .most_in_a_call = INSTRUCTIONS_IN_A_CALL,
-        .context = work,
-        .problem = item_problem,
-        .write = write_benchmark,
-        .read = read_clusters};
+    struct llvm_batch batch = {.arguments = (const char *[]){"llvm-exegesis", "--mode=analysis",
+                                                             "--benchmarks-file=/dev/stdin",
+                                                             "--analysis-clusters-output-file=-",
+                                                             "--analysis-clustering=naive",
+                                                             "--analysis-numpoints=1", NULL},
+                               .count = work->items.count,
+                               .most_in_a_call = INSTRUCTIONS_IN_A_CALL,
+                               .context = work,
+                               .problem = item_problem,
+                               .write = write_benchmark,
+                               .read = read_clusters};
     bool ok = llvm_batch_run(llvm, &batch, error);
     ARRAY_EACH(item, &work->items)
         free(item->problem);

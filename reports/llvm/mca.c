@@ -78,8 +78,8 @@ bool mca_open(struct mca *mca, const struct llvm *llvm, const char *cpu, struct 
     /* The name goes into YAML too, and "native" would hide which model was used. */
     if (!*cpu || cpu[strspn(cpu, "abcdefghijklmnopqrstuvwxyz0123456789_-")] ||
         text_equal(cpu, "native") || text_equal(cpu, "help"))
-        return error_set(error, "`%s` is not one of LLVM's CPU names; give --mcpu one such as znver3",
-                         cpu);
+        return error_set(
+            error, "`%s` is not one of LLVM's CPU names; give --mcpu one such as znver3", cpu);
     snprintf(mca->cpu_option, sizeof mca->cpu_option, "-mcpu=%s", cpu);
     mca->json = database_open(NULL, DATABASE_CREATE, error);
     return mca->json && read_target(mca, cpu, error) &&
@@ -197,7 +197,8 @@ static bool read_timelines(void *context, struct llvm_items items, const struct 
     for (size_t i = 0; i < items.count; i++)
         questions->snippets[items.indexes[i]].timings.count = 0;
     struct database *json = questions->mca->json;
-    struct query *rows = database_query(json, "mca/timelines", VALUES(buffer_text(&program->output)));
+    struct query *rows =
+        database_query(json, "mca/timelines", VALUES(buffer_text(&program->output)));
     size_t regions = 0;
     while (query_next(rows)) {
         regions = (size_t)query_integer(rows, 0) + 1;

@@ -36,7 +36,8 @@ static void read_header(struct reading *reading, const text_list *cells)
             if (strcasecmp(cells->items[i], names[column]) == 0)
                 reading->columns[column] = i;
     }
-    reading->has_header = reading->columns[FORM] != SIZE_MAX && reading->columns[METRIC] != SIZE_MAX;
+    reading->has_header =
+        reading->columns[FORM] != SIZE_MAX && reading->columns[METRIC] != SIZE_MAX;
 }
 
 static const char *cell(const struct reading *reading, const text_list *cells, enum column column)
@@ -84,8 +85,8 @@ static bool read_text(struct reading *reading, struct bytes text)
         bool is_sound = csv_table_read(text, *separator, read_row, reading);
         if (reading->has_header)
             return !reading->has_failed &&
-                   (is_sound || error_set(reading->error, "%s has a misplaced quotation mark",
-                                          reading->path));
+                   (is_sound ||
+                    error_set(reading->error, "%s has a misplaced quotation mark", reading->path));
     }
     return error_set(reading->error,
                      "%s has no header with the columns `form` and `metric`; `opsweep compare "
@@ -98,7 +99,8 @@ bool accepted_load(struct database *database, const char *path, struct error *er
     struct buffer text = {0};
     struct reading reading = {.database = database, .path = path, .error = error};
     database_execute(database, "compare/create_accepted", NO_VALUES);
-    bool ok = file_read(path, LARGEST_FILE, &text, error) && read_text(&reading, buffer_bytes(&text));
+    bool ok =
+        file_read(path, LARGEST_FILE, &text, error) && read_text(&reading, buffer_bytes(&text));
     buffer_free(&text);
     return ok;
 }

@@ -32,15 +32,16 @@ enum job_column {
 static struct job_code read_code(const struct query *job)
 {
     bool has_register = query_value(job, JOB_LOOP_REGISTER).type != VALUE_NULL;
-    struct job_code code = {
-        .state = query_bytes(job, JOB_STATE),
-        .setup = query_bytes(job, JOB_SETUP),
-        .body = query_bytes(job, JOB_BODY),
-        .rewind = query_bytes(job, JOB_REWIND),
-        .unroll = (uint32_t)query_integer(job, JOB_UNROLL),
-        .loop_register =
-            has_register ? (int32_t)query_integer(job, JOB_LOOP_REGISTER) : LOOP_IN_MEMORY};
-    code.unroll = reproducer_unroll(&code, query_real(job, JOB_CYCLES) * query_real(job, JOB_COPIES));
+    struct job_code code = {.state = query_bytes(job, JOB_STATE),
+                            .setup = query_bytes(job, JOB_SETUP),
+                            .body = query_bytes(job, JOB_BODY),
+                            .rewind = query_bytes(job, JOB_REWIND),
+                            .unroll = (uint32_t)query_integer(job, JOB_UNROLL),
+                            .loop_register = has_register
+                                                 ? (int32_t)query_integer(job, JOB_LOOP_REGISTER)
+                                                 : LOOP_IN_MEMORY};
+    code.unroll =
+        reproducer_unroll(&code, query_real(job, JOB_CYCLES) * query_real(job, JOB_COPIES));
     return code;
 }
 
@@ -51,9 +52,9 @@ static void write_results(struct buffer *results, const struct query *job,
     buffer_printf(results, "    double each = cycles(loop0) / %lld;\n",
                   (long long)code->unroll * query_integer(job, JOB_COPIES));
     if (helpers > 0.005)
-        buffer_printf(results,
-                      "    each -= %.2f; // the chain's other instructions, measured on their own\n",
-                      helpers);
+        buffer_printf(
+            results, "    each -= %.2f; // the chain's other instructions, measured on their own\n",
+            helpers);
     buffer_printf(results, "    printf(\"%s: %%.2f cycles\\n\", each);\n",
                   text_equal(metric, "latency") ? "latency" : "throughput");
 }
@@ -90,7 +91,8 @@ bool finding_write_reproducer(FILE *output, struct database *database, int64_t m
                               int64_t rank)
 {
     struct query *facts = database_query(database, "finding/facts", VALUES(model_id, rank));
-    bool is_written = query_next(facts) && write_reproducer(output, database, facts, model_id, rank);
+    bool is_written =
+        query_next(facts) && write_reproducer(output, database, facts, model_id, rank);
     query_end(facts);
     return is_written;
 }
@@ -99,7 +101,8 @@ bool finding_write_reproducer(FILE *output, struct database *database, int64_t m
 static void write_escaped(FILE *output, const char *text)
 {
     for (; *text; text++)
-        fprintf(output, "%s%c", strchr("\\`*<|", *text) ? "\\" : "", (uint8_t)*text < ' ' ? ' ' : *text);
+        fprintf(output, "%s%c", strchr("\\`*<|", *text) ? "\\" : "",
+                (uint8_t)*text < ' ' ? ' ' : *text);
 }
 
 static void write_table(FILE *output, struct query *rows)

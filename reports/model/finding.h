@@ -10,4 +10,5 @@
 bool finding_write_reproducer(FILE *output, struct database *database, int64_t model_id,
                               int64_t rank);
 /* Writes Markdown to paste into an LLVM issue. False if there is no such finding. */
-bool finding_write_evidence(FILE *output, struct database *database, int64_t model_id, int64_t rank);
+bool finding_write_evidence(FILE *output, struct database *database, int64_t model_id,
+                            int64_t rank);

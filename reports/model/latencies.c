@@ -2,6 +2,9 @@
 
 #include "reports/x86/probe.h"
 #include "schema/query.h"
+#include "support/lookup.h"
+
+#include <string.h>
 
 struct planned_pair {
     int64_t pair_id;
@@ -11,38 +14,74 @@ struct planned_pair {
 struct plan {
     ARRAY(struct mca_snippet) probes;
     ARRAY(struct planned_pair) pairs;
-    struct buffer text; /* of the probe being written */
+    struct lookup known; /* probes, by what decides their outcome */
+    /* The probe being written: */
+    struct buffer text;
+    size_t first_pair;
 };
 
-static void end_probe(struct plan *plan)
+/* Instructions of one class that name the same registers in the same places give the same timeline,
+ * unless they have operands that their text does not show. */
+static void write_key(struct buffer *key, const struct form *form,
+                      const struct llvm_instruction *instruction, const char *probe)
 {
-    bool is_used =
-        plan->pairs.count > 0 && plan->pairs.items[plan->pairs.count - 1].probe == plan->probes.count;
-    if (is_used)
-        *ARRAY_PUSH(&plan->probes) = (struct mca_snippet){text_duplicate(buffer_text(&plan->text))};
+    bool is_plain = instruction->class_name && !instruction->assembles_to &&
+                    form->vector_bits > 0 && !form->flags_read && !form->flags_written;
+    for (size_t i = 0; i < form->operand_count; i++)
+        is_plain &= form->operands[i].field != FIELD_FIXED;
+    const char *subject = strstr(probe, instruction->text);
+    if (!is_plain || !subject) {
+        buffer_append_text(key, probe);
+        return;
+    }
+    buffer_printf(key, "%s %.*s%s", instruction->class_name, (int)(subject - probe), probe,
+                  subject + strlen(instruction->text));
+    for (size_t i = 0; i < form->operand_count; i++)
+        buffer_printf(key, " %d%d", form->operands[i].reads, form->operands[i].writes);
+    ARRAY_EACH(operand, &instruction->operands)
+        buffer_append_text(key, *operand);
+}
+
+static void end_probe(struct plan *plan, const struct form *form,
+                      const struct llvm_instruction *instruction)
+{
+    if (plan->first_pair < plan->pairs.count) {
+        struct buffer key = {0};
+        write_key(&key, form, instruction, buffer_text(&plan->text));
+        const uint32_t *known = lookup_find(&plan->known, buffer_bytes(&key));
+        size_t probe = known ? *known : plan->probes.count;
+        if (!known) {
+            lookup_add(&plan->known, buffer_bytes(&key), (uint32_t)probe);
+            *ARRAY_PUSH(&plan->probes) =
+                (struct mca_snippet){text_duplicate(buffer_text(&plan->text))};
+        }
+        for (; plan->first_pair < plan->pairs.count; plan->first_pair++)
+            plan->pairs.items[plan->first_pair].probe = probe;
+        buffer_free(&key);
+    }
     buffer_clear(&plan->text);
 }
 
 /* One probe for each source. The query keeps a source's pairs together. */
 static void plan_form(struct plan *plan, struct query *pairs, const struct form *form,
-                      const char *instruction)
+                      const struct llvm_instruction *instruction)
 {
     char source[64] = "";
     bool has_source = false;
     while (query_next(pairs)) {
         if (!text_equal(source, query_text(pairs, 1))) {
-            end_probe(plan);
+            end_probe(plan, form, instruction);
             text_copy(source, sizeof source, query_text(pairs, 1));
-            has_source = probe_begin(&plan->text, form, instruction,
+            has_source = probe_begin(&plan->text, form, instruction->text,
                                      (struct probe_end){source, (int)query_integer(pairs, 2)});
         }
         struct probe_end destination = {query_text(pairs, 3), (int)query_integer(pairs, 4)};
         size_t consumer = has_source ? probe_add_consumer(&plan->text, form, destination) : 0;
         if (consumer)
             *ARRAY_PUSH(&plan->pairs) =
-                (struct planned_pair){query_integer(pairs, 0), plan->probes.count, consumer};
+                (struct planned_pair){query_integer(pairs, 0), .consumer = consumer};
     }
-    end_probe(plan);
+    end_probe(plan, form, instruction);
 }
 
 bool latencies_simulate(const struct subjects *subjects, struct database *database, struct mca *mca,
@@ -55,7 +94,7 @@ bool latencies_simulate(const struct subjects *subjects, struct database *databa
             form_decode(&form, buffer_bytes(&subjects->codes[i].bytes)))
             plan_form(&plan,
                       database_query(database, "model/pairs", VALUES(subjects->rows[i].latency_id)),
-                      &form, subjects->tables[i].text);
+                      &form, subjects->codes[i].instructions.items);
     }
     bool ok = mca_trace(mca, plan.probes.items, plan.probes.count, error);
     database_execute(database, "model/create_simulated", NO_VALUES);
@@ -72,6 +111,7 @@ bool latencies_simulate(const struct subjects *subjects, struct database *databa
         mca_snippet_free(probe);
     free(plan.probes.items);
     free(plan.pairs.items);
+    lookup_free(&plan.known);
     buffer_free(&plan.text);
     return ok && database_check(database, error);
 }

@@ -28,7 +28,8 @@ uint64_t layers_members(const text_list *names, const char *list)
     text_list_split(&wanted, list, ",");
     for (size_t i = 0; i < MIN(names->count, LAYER_MOST_MEMBERS); i++)
         ARRAY_EACH(name, &wanted)
-            if (text_starts_with(names->items[i], *name) && strchr(".", names->items[i][strlen(*name)]))
+            if (text_starts_with(names->items[i], *name) &&
+                strchr(".", names->items[i][strlen(*name)]))
                 members |= UINT64_C(1) << i;
     text_list_free(&wanted);
     return members;
@@ -50,7 +51,8 @@ static uint64_t loaded_with_stem(const struct search *search, size_t first)
     const char *name = search->names->items[first];
     uint64_t members = 0;
     for (size_t i = 0; i < search->count; i++)
-        if (search->loads[i] >= no_load && stem_length(search->names->items[i]) == stem_length(name) &&
+        if (search->loads[i] >= no_load &&
+            stem_length(search->names->items[i]) == stem_length(name) &&
             strncmp(search->names->items[i], name, stem_length(name)) == 0)
             members |= UINT64_C(1) << i;
     return members;
@@ -87,12 +89,14 @@ static bool fit_set(struct search *search, uint64_t members, size_t depth)
     return false;
 }
 
-/* The least loaded name is in the fewest layers, so trying its sets first ends the search soonest. */
+/* The least loaded name is in the fewest layers, so trying its sets first ends the search soonest.
+ */
 static bool fit_known(struct search *search, size_t depth)
 {
     size_t least = SIZE_MAX;
     for (size_t i = 0; i < search->count; i++)
-        if (search->loads[i] >= no_load && (least == SIZE_MAX || search->loads[i] < search->loads[least]))
+        if (search->loads[i] >= no_load &&
+            (least == SIZE_MAX || search->loads[i] < search->loads[least]))
             least = i;
     if (least == SIZE_MAX || depth == MOST_KNOWN_LAYERS)
         return least == SIZE_MAX;

@@ -22,9 +22,11 @@ struct layers {
 typedef ARRAY(uint64_t) set_list;
 
 /* Appends layers that add up to `loads`, which has one for each name: whole numbers on known sets
- * and single names if those fit, and otherwise nested sets of names that share a stem (FP0 and FP1).
+ * and single names if those fit, and otherwise nested sets of names that share a stem (FP0 and
+ * FP1).
  */
 void layers_split(struct layers *layers, const text_list *names, const set_list *known,
                   const double *loads);
-/* The bit of each name in a list separated by commas. Zn3Load stands for Zn3Load.0, Zn3Load.1, ... */
+/* The bit of each name in a list separated by commas. Zn3Load stands for Zn3Load.0, Zn3Load.1, ...
+ */
 uint64_t layers_members(const text_list *names, const char *list);

@@ -18,7 +18,8 @@ static bool load_measured(struct database *database, struct port_match *match, i
     memset(measured, 0, MOST_PORTS * sizeof *measured);
     struct query *ports = database_query(database, "model/measured_ports", VALUES(form_id));
     while (query_next(ports)) {
-        size_t port = query_text(ports, 0) ? port_match_index(match, query_text(ports, 0)) : MOST_PORTS;
+        size_t port =
+            query_text(ports, 0) ? port_match_index(match, query_text(ports, 0)) : MOST_PORTS;
         if (port < MOST_PORTS)
             measured[port] += query_real(ports, 1);
         is_known = true;
@@ -64,7 +65,8 @@ static void write_difference(struct buffer *text, const struct port_match *match
 }
 
 static void compare_form(struct database *database, const struct port_match *match,
-                         const set_list *sets, int64_t model_form_id, const double *measured, const double *pressure)
+                         const set_list *sets, int64_t model_form_id, const double *measured,
+                         const double *pressure)
 {
     double modelled[MOST_PORTS] = {0};
     double misplaced = 0;

@@ -38,7 +38,8 @@ static void load(struct subjects *subjects, struct database *database, int64_t c
 
 static const struct llvm_instruction *main_instruction(const struct llvm_code *code)
 {
-    return code->instructions.count ? &code->instructions.items[code->instructions.count - 1] : NULL;
+    return code->instructions.count ? &code->instructions.items[code->instructions.count - 1]
+                                    : NULL;
 }
 
 static const char *problem_of(const struct llvm_code *code)
@@ -67,9 +68,9 @@ bool subjects_describe(struct subjects *subjects, struct database *database, int
         if (problem || !instruction)
             subjects->tables[i].problem = text_duplicate(problem ? problem : "it is empty");
         else
-            subjects->tables[i] = (struct mca_snippet){
-                text_duplicate(instruction->text),
-                instruction->assembles_to ? NULL : instruction->class_name};
+            subjects->tables[i] =
+                (struct mca_snippet){text_duplicate(instruction->text),
+                                     instruction->assembles_to ? NULL : instruction->class_name};
     }
     return mca_describe(mca, subjects->tables, subjects->count, error);
 }
@@ -110,20 +111,20 @@ static int64_t store_form(const struct subjects *subjects, size_t index, struct 
     const struct mca_snippet *table = &subjects->tables[index];
     int64_t form_id = subjects->rows[index].form_id;
     if (table->problem || !instruction)
-        return database_insert(
-            database, "model/add_unmodelled",
-            VALUES(model_id, form_id, value_text(instruction ? instruction->opcode : NULL),
-                   table->problem));
+        return database_insert(database, "model/add_unmodelled",
+                               VALUES(model_id, form_id,
+                                      value_text(instruction ? instruction->opcode : NULL),
+                                      table->problem));
     struct buffer pressure = {0};
     struct buffer caveat = {0};
     write_pressure(&pressure, quoted_units, table->pressure);
     write_caveat(&caveat, instruction, table);
     int64_t class_id = store_class(database, model_id, instruction);
-    int64_t id = database_insert(database, "model/add_form",
-                                 VALUES(model_id, form_id, instruction->opcode, class_id,
-                                        table->text, table->latency, table->throughput, table->uops,
-                                        buffer_text(&pressure),
-                                        value_text_or_null(buffer_text(&caveat))));
+    int64_t id =
+        database_insert(database, "model/add_form",
+                        VALUES(model_id, form_id, instruction->opcode, class_id, table->text,
+                               table->latency, table->throughput, table->uops,
+                               buffer_text(&pressure), value_text_or_null(buffer_text(&caveat))));
     buffer_free(&pressure);
     buffer_free(&caveat);
     return id;

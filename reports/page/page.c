@@ -1,2 +1,91 @@
 #include "reports/page/page.h"
-bool page_write(FILE *output, struct database *database, int64_t model_id, struct error *error){return output&&database&&model_id&&error;}
+
+#include "reports/model/finding.h"
+#include "reports/page/tables.h"
+#include "support/asset.h"
+#include "support/template.h"
+#include "support/text.h"
+
+#include <string.h>
+
+enum {
+    FINDINGS_WITH_EVIDENCE = 100,
+};
+
+struct page {
+    struct database *database;
+    int64_t model_id;
+};
+
+/* The view groups its rows, so it is quick only when asked for one form at a time. */
+static void add_pressure(struct page_tables *tables, struct database *database)
+{
+    page_tables_begin(tables, "pressure", VALUES("form", "port", "uops"));
+    struct query *forms = database_query(database, "page/forms_with_ports", NO_VALUES);
+    while (query_next(forms)) {
+        struct query *ports = database_query(database, "page/pressure",
+                                             VALUES(query_value(forms, 1), query_value(forms, 2)));
+        while (query_next(ports))
+            page_tables_add_row(tables, VALUES(query_value(forms, 0), query_value(ports, 0),
+                                               query_value(ports, 1)));
+    }
+    page_tables_end(tables);
+}
+
+static void add_evidence(struct page_tables *tables, struct database *database)
+{
+    page_tables_begin(tables, "evidence", VALUES("model", "rank", "text"));
+    struct query *findings =
+        database_query(database, "page/first_findings", VALUES(FINDINGS_WITH_EVIDENCE));
+    while (query_next(findings)) {
+        char *text = NULL;
+        size_t size = 0;
+        FILE *memory = open_memstream(&text, &size);
+        if (!memory)
+            abort();
+        finding_write_evidence(memory, database, query_integer(findings, 0),
+                               query_integer(findings, 1));
+        fclose(memory);
+        page_tables_add_row(tables,
+                            VALUES(query_value(findings, 0), query_value(findings, 1), text));
+        free(text);
+    }
+    page_tables_end(tables);
+}
+
+static void write_data(const struct page *page, FILE *output)
+{
+    static const char *const queries[] = {
+        "page/cpus",     "page/forms",    "page/pairs",         "page/throughputs",
+        "page/jobs",     "page/models",   "page/resources",     "page/classes",
+        "page/modelled", "page/verdicts", "page/modelledPairs", "page/findings"};
+    struct page_tables tables = {.output = output};
+    database_execute(page->database, "page/choose_models", NO_VALUES);
+    fprintf(output, "{\"version\":\"" OPSWEEP_VERSION "\",\"firstModel\":%lld,\n",
+            (long long)page->model_id);
+    TABLE_EACH(query, queries)
+        page_tables_add_query(&tables, strchr(*query, '/') + 1,
+                              database_query(page->database, *query, NO_VALUES));
+    add_pressure(&tables, page->database);
+    add_evidence(&tables, page->database);
+    page_tables_finish(&tables);
+    fputc('}', output);
+}
+
+/* Any hole but the data names a kind of file in this folder. */
+static void fill_hole(void *page, const char *name, FILE *output)
+{
+    if (text_equal(name, "data")) {
+        write_data(page, output);
+        return;
+    }
+    for (const struct asset *file = NULL; (file = asset_next("reports/page/", file));)
+        if (text_matches(file->path, name))
+            fputs(file->data, output);
+}
+
+bool page_write(FILE *output, struct database *database, int64_t model_id, struct error *error)
+{
+    template_write(output, "reports/page/page.html", fill_hole, &(struct page){database, model_id});
+    return database_check(database, error);
+}

@@ -5,5 +5,6 @@
 
 #include <stdio.h>
 
-/* Covers `scope`, which is already chosen. Opens at the findings of a model, or with 0 at the forms. */
+/* Covers `scope`, which is already chosen. Opens at the findings of a model, or with 0 at the
+ * forms. */
 bool page_write(FILE *output, struct database *database, int64_t model_id, struct error *error);

@@ -96,9 +96,10 @@ static void write_constant(FILE *output, const void *data, size_t size)
 static void write_vectors(FILE *output, const struct machine_state *state, uint32_t wanted)
 {
     size_t size = MIN(MAX(state->vector_bits, 128), 512) / 8;
-    const char *load = size == 64   ? "vmovups zmm"
-                       : size == 32 ? "vmovups ymm"
-                       : state->uses_evex ? "vmovups xmm" : "movups xmm";
+    const char *load = size == 64         ? "vmovups zmm"
+                       : size == 32       ? "vmovups ymm"
+                       : state->uses_evex ? "vmovups xmm"
+                                          : "movups xmm";
     for (unsigned first = 0; first < STATE_VECTOR_COUNT; first++) {
         if (!(wanted >> first & 1))
             continue;
@@ -170,13 +171,16 @@ static void write_loop(FILE *output, const struct job_code *code, size_t number)
     fprintf(output, "LOOP(loop%zu,\n", number);
     /* Writing a segment register loses the C library's thread pointer. */
     if (state.fs_base)
-        fprintf(output, "    \"rdfsbase rax; push rax; mov [rip+saved_stack], rsp\\n\"\n"
-                        "    \"movabs rax, %#llx; wrfsbase rax\\n\"\n", (unsigned long long)state.fs_base);
+        fprintf(output,
+                "    \"rdfsbase rax; push rax; mov [rip+saved_stack], rsp\\n\"\n"
+                "    \"movabs rax, %#llx; wrfsbase rax\\n\"\n",
+                (unsigned long long)state.fs_base);
     write_registers(output, &state, &use);
     fprintf(output, "%s    \"dec %s; jnz 1b%s%s\\n\")\n", buffer_text(&lines), counter,
             state.vector_bits > 128 ? "; vzeroupper" : "",
             state.fs_base ? "; mov rsp, [rip+saved_stack]; pop rax; wrfsbase rax; "
-                            "mov [rip+saved_stack], rsp" : "");
+                            "mov [rip+saved_stack], rsp"
+                          : "");
     buffer_free(&lines);
 }
 
@@ -202,7 +206,11 @@ static void write_heading(FILE *output, const char *text)
 {
     for (bool starts_line = true; *text; starts_line = *text++ == '\n') {
         bool is_plain = (*text == '\n' || (unsigned char)*text >= ' ') && !strchr("\\?", *text);
-        fprintf(output, "%s%c", !starts_line ? "" : *text == '\n' ? "//" : "// ", is_plain ? *text : ' ');
+        fprintf(output, "%s%c",
+                !starts_line    ? ""
+                : *text == '\n' ? "//"
+                                : "// ",
+                is_plain ? *text : ' ');
     }
 }
 
@@ -215,7 +223,8 @@ static void fill_hole(void *context, const char *name, FILE *output)
         fputs(reproducer->results, output);
     else
         for (size_t i = 0; i < reproducer->loop_count; i++)
-            (text_equal(name, "loops") ? write_loop : write_memory)(output, &reproducer->loops[i], i);
+            (text_equal(name, "loops") ? write_loop : write_memory)(output, &reproducer->loops[i],
+                                                                    i);
 }
 
 bool reproducer_write(FILE *output, const struct reproducer *reproducer)

@@ -7,11 +7,11 @@ SELECT models.id, CAST(llvm_version AS INTEGER),
 FROM shown JOIN models ON models.id = model_id JOIN runs ON runs.id = run_id;
 
 -- name: resources
--- Units first, then groups from the widest. Of two groups with the same members, the shorter name.
-SELECT name, members FROM model_resources
+-- Units first, then groups from the widest; last those so wide that they are schedulers, not ports.
+-- Of two groups with the same members, the shorter name comes first.
+SELECT name, members, length(members) - length(replace(members, ',', '')) + 1 AS size FROM model_resources
 WHERE model_id = ?1 AND name GLOB '[A-Za-z_]*' AND name NOT GLOB '*[^A-Za-z0-9_.]*'
-ORDER BY members IS NOT NULL, length(members) - length(replace(members, ',', '')) DESC,
-         iif(members IS NULL, 0, length(name)), name;
+ORDER BY members IS NOT NULL, size >= 6, size DESC, iif(members IS NULL, 0, length(name)), name;
 
 -- name: opcodes
 -- Each opcode that differs, once, by the form that differs most; class by class, in order of rank.
@@ -32,7 +32,7 @@ chosen AS (
     FROM differing GROUP BY llvm_opcode COLLATE BINARY
 )
 SELECT chosen.id, class_id, llvm_opcode,
-       printf('Finding %d, %s. %s: %s.', rank, brief, form, figures)
+       printf('Finding %d (%s), %s: %s.', rank, brief, form, figures)
 FROM chosen JOIN model_classes ON model_classes.id = class_id
 ORDER BY rank, llvm_opcode;
 

@@ -1,0 +1,89 @@
+-- The tables of the page's data. reports/page/data.js gives their types.
+
+-- name: choose_models
+-- For each CPU and label, the newest model that covers any of the page's runs.
+CREATE TEMP TABLE page_models AS
+WITH covered AS MATERIALIZED (
+    SELECT DISTINCT run_id, cpu FROM scope CROSS JOIN forms ON forms.id = form_id
+)
+SELECT models.id, cpu, max(created_at) FROM models CROSS JOIN covered
+WHERE EXISTS (SELECT 1 FROM model_forms WHERE (model_id, run_id) = (models.id, covered.run_id))
+GROUP BY cpu, label;
+
+-- name: cpus
+SELECT id, uarch, cpu_model AS name, microcode, host, kernel, hypervisor, meter,
+       substr(started_at, 1, 10) AS date
+FROM runs WHERE id IN (SELECT cpu FROM scope) ORDER BY started_at DESC;
+
+-- name: forms
+SELECT form_id AS id, cpu, run_id AS run, form AS name, isa, coalesce(status, 'pending') AS status,
+       latency_min AS latencyMin, latency_max AS latencyMax, throughput, uops, ports,
+       coalesce(note, skip_reason,
+                iif(status = 'failed', (SELECT error FROM jobs WHERE form_id = summary.form_id
+                                          AND error IS NOT NULL), NULL)) AS note,
+       assembly, encoding, (SELECT kind FROM runs WHERE id = run_id) = 'measure' AS isSnippet
+FROM scope_summary AS summary;
+
+-- name: pairs
+SELECT scope.form_id AS form, source, destination, data, cycles, is_upper_bound AS isBound, quality,
+       reason, job_id AS job
+FROM scope CROSS JOIN pairs ON pairs.form_id = latency_id;
+
+-- name: throughputs
+SELECT scope.form_id AS form, data, cycles, quality, job_id AS job
+FROM scope CROSS JOIN form_throughputs AS best ON best.form_id = throughput_id;
+
+-- name: jobs
+-- A sample is thousandths of a cycle for each copy, times two, plus one if it was rejected.
+WITH wanted AS (
+    SELECT job_id FROM scope CROSS JOIN pairs ON pairs.form_id = latency_id
+    UNION ALL
+    SELECT job_id FROM scope CROSS JOIN form_throughputs AS best ON best.form_id = throughput_id
+)
+SELECT jobs.id, copies, body AS code,
+       (SELECT group_concat(2 * CAST(samples.cycles * 1000 / copies AS INTEGER)
+                            + (rejected_reason IS NOT NULL))
+        FROM samples WHERE job_id = jobs.id) AS samples
+FROM wanted CROSS JOIN jobs ON jobs.id = wanted.job_id CROSS JOIN snippets ON snippets.job_id = jobs.id;
+
+-- name: forms_with_ports
+SELECT scope.form_id, form, run_id
+FROM scope CROSS JOIN form_results ON form_results.form_id = ports_id CROSS JOIN forms ON forms.id = ports_id
+WHERE ports IS NOT NULL;
+
+-- name: pressure
+SELECT port, max(uops) FROM port_pressure WHERE form = ?1 AND run_id = ?2 AND uops > 0.005 GROUP BY port;
+
+-- name: models
+SELECT id, cpu, label, mcpu, llvm_version AS version FROM page_models JOIN models USING (id) ORDER BY id;
+
+-- name: resources
+SELECT model_id AS model, name, port FROM model_resources
+WHERE model_id IN (SELECT id FROM page_models) AND port IS NOT NULL ORDER BY port;
+
+-- name: classes
+SELECT id, name FROM model_classes WHERE model_id IN (SELECT id FROM page_models);
+
+-- name: modelled
+SELECT id, model_id AS model, form, llvm_opcode AS opcode, class_id AS class, latency, problem
+FROM model_forms WHERE model_id IN (SELECT id FROM page_models);
+
+-- name: verdicts
+SELECT entry.id AS entry, metric, measured, modelled, verdict, detail, reason
+FROM page_models CROSS JOIN model_forms AS entry ON model_id = page_models.id
+CROSS JOIN model_verdicts ON model_form_id = entry.id
+WHERE measured IS NOT NULL;
+
+-- name: modelledPairs
+SELECT entry.id AS entry, source, destination, data, modelled, verdict
+FROM page_models CROSS JOIN model_forms AS entry ON model_id = page_models.id
+CROSS JOIN model_pairs ON model_form_id = entry.id
+WHERE NOT is_upper_bound;
+
+-- name: findings
+SELECT model_id AS model, rank, class_id AS class, metric, differing, agreeing, advice,
+       example_id AS example
+FROM model_groups WHERE model_id IN (SELECT id FROM page_models);
+
+-- name: first_findings
+SELECT model_id, rank FROM model_groups WHERE model_id IN (SELECT id FROM page_models) AND rank <= ?1;
