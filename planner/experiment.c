@@ -59,7 +59,11 @@ void experiment_add_blocked(struct plan *plan, const char *label, const struct t
                             const struct planned_blocker *blocker, double lengthening,
                             uint32_t traits)
 {
-    double cycles = ceil(lengthening * fmax(SHORTEST_ROUND_CYCLES, 1.5 * trial->cycles + 1.5));
-    double rate = experiment_is_filler(blocker) ? ASSUMED_WIDTH : round(2 / blocker->cycles) / 2;
+    /* No-ops are so many that their own noise would hide a slot in a round of the usual length. */
+    bool is_filler = experiment_is_filler(blocker);
+    double shortest = is_filler ? SHORTEST_ROUND_CYCLES / 2.0 : SHORTEST_ROUND_CYCLES * lengthening;
+    double cycles =
+        ceil(fmax(shortest, (1.5 * trial->cycles + 1.2) * (is_filler ? 1 : lengthening)));
+    double rate = is_filler ? ASSUMED_WIDTH : round(2 / blocker->cycles) / 2;
     experiment_add(plan, label, trial, blocker, (unsigned)ceil(cycles * rate), traits);
 }

@@ -22,14 +22,14 @@ static struct trial trial_of_form(struct plan *plan, const struct query *row,
     /* A short chain hides behind the blockers, and saves breakers that might take a port. */
     bool keeps_chain = unbroken <= LONGEST_UNBROKEN_CYCLES;
     double cycles = keeps_chain ? fmax(unbroken, query_real(row, 2)) : query_real(row, 2);
-    return (struct trial){.form_id = query_integer(row, 0),
-                          .part = {.subject = subject,
-                                   .copies = 1,
-                                   .rotation = cycles > 1.2 || slots > 2                  ? 4
-                                               : stream_reads_destination(&subject->form) ? 2
-                                                                                          : 1,
-                                   .breaking = keeps_chain ? BREAK_PINNED : BREAK_CARRIED},
-                          .cycles = cycles};
+    return (struct trial){
+        .form_id = query_integer(row, 0),
+        .part = {.subject = subject,
+                 .copies = 1,
+                 .rotation =
+                     cycles > 1.2 || slots > 2 || stream_reads_destination(&subject->form) ? 4 : 2,
+                 .breaking = keeps_chain ? BREAK_PINNED : BREAK_CARRIED},
+        .cycles = cycles};
 }
 
 static void add_candidates(struct plan *plan)
@@ -73,12 +73,16 @@ void plan_blocker_trials(struct plan *plan)
     free(blockers.items);
 }
 
+static bool is_memory(const struct planned_blocker *blocker)
+{
+    return text_equal(blocker->kind, "load") || text_equal(blocker->kind, "store");
+}
+
 static bool can_compete(const struct planned_blocker *left, const struct planned_blocker *right)
 {
-    static const char *const apart[] = {"filler", "load", "store"};
-    TABLE_EACH(kind, apart)
-        if (text_equal(left->kind, *kind) != text_equal(right->kind, *kind))
-            return false;
+    if (experiment_is_filler(right) ||
+        ((is_memory(left) || is_memory(right)) && !text_equal(left->kind, right->kind)))
+        return false;
     const struct form *forms[] = {&left->subject.form, &right->subject.form};
     bool has_branch = forms[0]->branch != BRANCH_NONE || forms[1]->branch != BRANCH_NONE;
     return !isnan(left->cycles) && !isnan(right->cycles) &&
@@ -109,11 +113,12 @@ void plan_blocker_rivalries(struct plan *plan)
 /* A form that runs faster than a blocker has no uop confined to its ports. A 512-bit blocker may
  * hold its ports twice as long as a uop of the form does. */
 static bool can_tell(const struct planned_blocker *blocker, const struct subject *subject,
-                     double throughput)
+                     const struct query *row)
 {
     double share = blockers_vector_class(&blocker->subject.form) == 512 ? 0.42 : 0.84;
-    return blocker->is_chosen && throughput >= share * blocker->cycles &&
-           blockers_apply(&subject->form, &blocker->subject.form, blocker->kind);
+    return blocker->is_chosen && query_real(row, 2) >= share * blocker->cycles &&
+           blockers_apply(&subject->form, query_real(row, 4), &blocker->subject.form,
+                          blocker->kind);
 }
 
 static void try_form(struct plan *plan, const blocker_list *blockers, const struct query *row,
@@ -121,12 +126,14 @@ static void try_form(struct plan *plan, const blocker_list *blockers, const stru
 {
     struct subject subject;
     struct trial trial = trial_of_form(plan, row, &subject);
+    /* Blockers take up to two thirds of the front end, and the form must fit in the rest. */
+    trial.cycles = fmax(trial.cycles, 2 * query_real(row, 4) * blockers->items[0].cycles - 1);
     ARRAY_EACH(blocker, blockers) {
-        bool is_new = can_tell(blocker, &subject, query_real(row, 2));
+        bool is_new = can_tell(blocker, &subject, row);
         for (const struct planned_blocker *other = blockers->items; is_new && other < blocker;
              other++)
             is_new = !text_equal(other->ports, blocker->ports) ||
-                     !can_tell(other, &subject, query_real(row, 2));
+                     is_memory(other) != is_memory(blocker) || !can_tell(other, &subject, row);
         if (is_second_try && (is_new || experiment_is_filler(blocker)))
             experiment_add_blocked(plan, "again", &trial, blocker, second_lengthening,
                                    JOB_NEEDS_PRECISION);

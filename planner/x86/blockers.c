@@ -41,6 +41,8 @@ unsigned blockers_vector_class(const struct form *form)
     bool is_vector = form->vector_bits > 0 || form_uses_file(form, FILE_MASK) ||
                      form_uses_file(form, FILE_MMX) || form_uses_file(form, FILE_X87) ||
                      form_uses_file(form, FILE_TILE);
+    for (size_t i = 0; i < form->operand_count; i++)
+        is_vector |= form->operands[i].element != ELEMENT_INTEGER;
     return form->vector_bits == 512 ? 512 : is_vector ? 128 : 0;
 }
 
@@ -57,7 +59,8 @@ static int access_class(const struct form *form, bool is_store)
     return -1;
 }
 
-bool blockers_apply(const struct form *form, const struct form *blocker, const char *kind)
+bool blockers_apply(const struct form *form, double slots, const struct form *blocker,
+                    const char *kind)
 {
     unsigned own_class = blockers_vector_class(form);
     unsigned blocker_class = blockers_vector_class(blocker);
@@ -68,9 +71,13 @@ bool blockers_apply(const struct form *form, const struct form *blocker, const c
         return blocker_class == 0 && !blocker->flags_written;
     if (text_equal(kind, "branch"))
         return false;
+    bool leaves_vectors = form_uses_file(form, FILE_GPR) || form->flags_written;
     if (blocker_class == 0)
-        return own_class == 0 || form_uses_file(form, FILE_GPR) || form->flags_written;
-    if (form_uses_file(form, FILE_X87) && form_uses_file(blocker, FILE_MMX))
+        return own_class == 0 || leaves_vectors;
+    /* A move between the register files may fill ports that a lone vector uop has no use for. */
+    if (form_uses_file(blocker, FILE_GPR) && !leaves_vectors && slots < 1.6)
+        return false;
+    if (form_uses_file(blocker, FILE_MMX) && !form_uses_file(form, FILE_MMX))
         return false;
     /* Legacy SSE pays for a transition once the upper half of any register is in use. */
     if (form->vector_bits > 0 && form->opcode.scheme == SCHEME_LEGACY && blocker->vector_bits > 128)

@@ -16,6 +16,7 @@ void blockers_list_candidates(struct target *target, candidate_list *candidates)
 unsigned blockers_vector_class(const struct form *form);
 /* Whether the form may have uops on the ports of `blocker`, which is of `kind`, and the two can
  * share a snippet. */
-bool blockers_apply(const struct form *form, const struct form *blocker, const char *kind);
+bool blockers_apply(const struct form *form, double slots, const struct form *blocker,
+                    const char *kind);
 /* Whether some form may be tried against both blockers, and the two can share a snippet. */
 bool blockers_can_meet(const struct form *left, const struct form *right);

@@ -15,7 +15,7 @@ INSERT INTO form_ports (form_id, method, obstacle, reason) VALUES (?1, 'inferred
 -- name: forms
 SELECT forms.id, forms.form, best.cycles,
        (SELECT min(cycles) FROM jobs WHERE form_id = forms.id AND label = 'unbroken'),
-       form_ports.uops, next_step = 'block', next_step = 'repeat'
+       form_ports.slots, next_step = 'block', next_step = 'repeat'
 FROM forms
 JOIN form_throughputs AS best ON best.form_id = forms.id AND best.data = 'ordinary'
 LEFT JOIN form_ports ON form_ports.form_id = forms.id
@@ -75,5 +75,6 @@ INSERT INTO form_port_sets (form_id, set_id, uops, cycles) VALUES (?1, ?2, ?3, ?
 
 -- name: set_form
 UPDATE form_ports
-SET ports = ?2, uops = ?3, method = ?4, predicted = ?5, bottleneck = ?6, reason = ?7, next_step = ?8
+SET ports = ?2, uops = ?3, method = ?4, predicted = ?5, bottleneck = ?6, reason = ?7, next_step = ?8,
+    slots = ?9
 WHERE form_id = ?1;

@@ -5,7 +5,7 @@ CREATE TABLE port_blockers (
     form        TEXT NOT NULL,
     kind        TEXT NOT NULL, -- filler (a no-op), integer, branch, vector, load or store
     vector_bits INTEGER NOT NULL, -- 0, 128 for anything up to 256, or 512
-    cycles      REAL, -- its throughput, if it is fit to be a blocker
+    cycles      REAL, -- its throughput if it is fit to be a blocker; for the filler, one slot's time
     ports       TEXT, -- what it fills
     is_chosen   INTEGER NOT NULL DEFAULT 0 -- to stand for the others that fill the same ports
 ) STRICT;
@@ -28,7 +28,7 @@ CREATE TABLE port_sets (
     run_id  INTEGER NOT NULL REFERENCES runs,
     ports   TEXT NOT NULL, -- such as FP01
     size    INTEGER NOT NULL,
-    blocker TEXT NOT NULL, -- the form that fills it in experiments
+    blocker TEXT, -- the form that fills it in experiments; NULL for the overlap of two sets
     UNIQUE (run_id, ports)
 ) STRICT;
 
@@ -51,7 +51,8 @@ CREATE TABLE form_port_sets (
 CREATE TABLE form_ports (
     form_id    INTEGER PRIMARY KEY REFERENCES forms,
     ports      TEXT, -- empty for a form that needs no port
-    uops       REAL, -- dispatch slots
+    slots      REAL, -- of the front end's time, as measured
+    uops       REAL, -- the slots, unless they are not whole or microcode leaves some empty
     method     TEXT NOT NULL CHECK (method IN ('counted', 'inferred')),
     predicted  REAL, -- the throughput that ports and slots allow
     bottleneck TEXT,

@@ -7,16 +7,20 @@
 #include <math.h>
 #include <string.h>
 
-/* Most candidates take one slot, so the middle one shows a slot's time. That of a no-op would not
- * do, because some cores dispatch two as one. */
-static double find_slot_cycles(const struct port_model *model)
+/* Most candidates take one slot, so the middle one shows what that adds to a run of no-ops. It is
+ * the time of two no-ops on a core that dispatches them in pairs. */
+static void find_width(struct port_model *model)
 {
     double readings[MODEL_MAX_BLOCKERS];
     size_t count = 0;
     for (size_t i = 0; i < model->blocker_count; i++)
         if (model->blockers[i].slot_cycles > 0)
             readings[count++] = model->blockers[i].slot_cycles;
-    return count > 0 ? statistics_quantile(readings, count, 0.5) : NAN;
+    if (count == 0)
+        return;
+    double no_op = model->blockers[MODEL_FILLER].cycles;
+    model->one_slot_cycles = statistics_quantile(readings, count, 0.5);
+    model->slot_cycles = model->one_slot_cycles > 1.65 * no_op ? 2 * no_op : no_op;
 }
 
 /* How far its rate is from that of a whole number of ports, which 512 bits may take twice. */
@@ -30,11 +34,12 @@ void discovery_screen(struct port_model *model, const char *uarch)
 {
     const double named_tolerance = 0.15;
     const double unnamed_tolerance = 0.05;
-    model->slot_cycles = find_slot_cycles(model);
+    find_width(model);
     for (size_t i = 0; i < model->blocker_count; i++) {
         struct blocker *blocker = &model->blockers[i];
-        blocker->is_usable = blocker->kind != KIND_FILLER && misfit(blocker) <= named_tolerance &&
-                             blocker->slot_cycles < 1.7 * model->slot_cycles;
+        blocker->is_usable =
+            blocker->kind != KIND_FILLER && misfit(blocker) <= named_tolerance &&
+            (blocker_is_memory(blocker) || port_model_slots(model, blocker->slot_cycles) < 1.6);
     }
     names_apply(model, uarch);
     /* Without a name, only a blocker's own rate gives the size of its set. */
@@ -42,6 +47,57 @@ void discovery_screen(struct port_model *model, const char *uarch)
         struct blocker *blocker = &model->blockers[i];
         if (blocker->set_count == 0 && misfit(blocker) > unnamed_tolerance)
             blocker->is_usable = false;
+    }
+}
+
+/* Two blockers cannot together run on fewer ports than the larger has alone. */
+static unsigned count_contradictions(const struct port_model *model, size_t suspect)
+{
+    const struct blocker *blocker = &model->blockers[suspect];
+    unsigned count = 0;
+    for (size_t i = 0; i < model->blocker_count; i++) {
+        const struct blocker *other = &model->blockers[i];
+        if (!other->is_usable || other->kind != blocker->kind ||
+            other->vector_bits != blocker->vector_bits)
+            continue;
+        double together =
+            (blocker_size(blocker) + blocker_size(other)) / model->slowdown[suspect][i];
+        count += together < 0.7 * fmax(blocker_size(blocker), blocker_size(other));
+    }
+    return count;
+}
+
+/* The only anchor of a name is not. */
+static bool is_dispensable(const struct port_model *model, size_t blocker)
+{
+    uint64_t ports = blocker_ports(model, blocker);
+    for (size_t i = 0; ports && i < model->blocker_count; i++)
+        if (i != blocker && model->blockers[i].kind == model->blockers[blocker].kind &&
+            model->blockers[i].vector_bits == model->blockers[blocker].vector_bits &&
+            blocker_ports(model, i) == ports)
+            return true;
+    return !ports;
+}
+
+/* Such a form has a second uop, or disturbs others in some way that is not a port's. */
+static void drop_contradictory(struct port_model *model)
+{
+    for (;;) {
+        struct blocker *worst = NULL;
+        unsigned most = 0;
+        for (size_t i = 0; i < model->blocker_count; i++) {
+            struct blocker *blocker = &model->blockers[i];
+            unsigned count =
+                blocker->is_usable && is_dispensable(model, i) ? count_contradictions(model, i) : 0;
+            if (count > 0 && count >= most) {
+                most = count;
+                worst = blocker;
+            }
+        }
+        if (!worst)
+            return;
+        worst->is_usable = false;
+        worst->set_count = 0;
     }
 }
 
@@ -57,7 +113,8 @@ static bool compete_alike(const struct port_model *model, size_t left, size_t ri
         return false;
     unsigned differences = 0;
     for (size_t other = 0; other < model->blocker_count; other++)
-        differences += model->blockers[other].kind == pair[0]->kind &&
+        differences += model->blockers[other].is_usable &&
+                       model->blockers[other].kind == pair[0]->kind &&
                        fabs(model->slowdown[left][other] - model->slowdown[right][other]) > 0.25;
     return differences == 0;
 }
@@ -73,6 +130,7 @@ static void share_sets(struct blocker *to, const struct blocker *from)
 void discovery_find_sets(struct port_model *model)
 {
     struct blocker *blockers = model->blockers;
+    drop_contradictory(model);
     for (size_t i = 0; i < model->blocker_count; i++) {
         for (size_t earlier = 0; blockers[i].is_usable && earlier < i; earlier++) {
             if (blockers[i].leader == i && blockers[earlier].is_usable &&
@@ -85,5 +143,10 @@ void discovery_find_sets(struct port_model *model)
     layout_place(model);
     for (size_t i = 0; i < model->blocker_count; i++)
         share_sets(&blockers[i], &blockers[blockers[i].leader]);
+    /* A form may use only the ports that two sets share, though no blocker does. */
+    for (size_t i = 0, count = model->set_count; i < count; i++)
+        for (size_t j = 0; j < i; j++)
+            if (model->sets[i].ports & model->sets[j].ports)
+                port_model_add_set(model, model->sets[i].ports & model->sets[j].ports);
     port_model_name_sets(model);
 }

@@ -4,10 +4,6 @@
 #include "solver/ports/discovery.h"
 #include "support/text.h"
 
-enum {
-    FILLER = 0,
-};
-
 /* The columns that both queries of experiments start with. */
 struct experiment {
     int64_t job_id;
@@ -59,7 +55,9 @@ static double count_of(const struct experiments *experiments, const struct exper
             on_ports += query_real(rows, 1);
         }
     }
-    return experiment->blocker == FILLER ? in_all : wanted && covered == wanted ? on_ports : NAN;
+    return experiment->blocker == MODEL_FILLER ? in_all
+           : wanted && covered == wanted       ? on_ports
+                                               : NAN;
 }
 
 static double added_cycles(const struct port_model *model, const struct experiment *experiment)
@@ -74,14 +72,14 @@ static struct reading reading_of(const struct experiments *experiments,
     size_t blocker = experiment->blocker;
     double alone = experiments->counted_alone[blocker];
     double count = isnan(alone) ? NAN : count_of(experiments, experiment);
-    if (!isnan(count) && blocker == FILLER)
+    if (!isnan(count) && blocker == MODEL_FILLER)
         return (struct reading){.value = count - experiment->copies * alone - experiment->helpers};
     if (!isnan(count))
         return (struct reading){blocker, .value = count / alone - experiment->copies};
     double added = added_cycles(model, experiment);
     return (struct reading){blocker,
-                            .value = blocker == FILLER
-                                         ? added / model->slot_cycles - experiment->helpers
+                            .value = blocker == MODEL_FILLER
+                                         ? port_model_slots(model, added) - experiment->helpers
                                          : added / model->blockers[blocker].cycles,
                             .copies = experiment->copies};
 }
@@ -194,7 +192,7 @@ void experiments_read_form(const struct experiments *experiments, int64_t form_i
         if (reading.value != query_real(rows, 6))
             database_execute(experiments->database, "ports/set_reading",
                              VALUES(experiment.job_id, reading.value));
-        if (experiment.blocker == FILLER) {
+        if (experiment.blocker == MODEL_FILLER) {
             form->slots = reading.value;
         } else if (model->blockers[experiment.blocker].set_count > 0) {
             if (reading.copies > 0)

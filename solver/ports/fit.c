@@ -4,19 +4,27 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum {
     MAX_TERMS = 32,
     MOST_STEPS = 20000,
+    MOST_HOLDS = 3,
 };
 
 /* Costs are squared errors, in uops. */
-static const double tolerated_cost = 0.3;
-static const double clear_margin = 0.12;
+static const double clear_margin = 0.06;
+static const double oddity_cost = 0.15; /* of a rarer kind of answer, so that it must fit better */
+
+static double tolerated_cost(const struct form_evidence *evidence)
+{
+    return 0.9 + 0.2 * MIN(evidence->slots, 4);
+}
 
 /* One kind of uop that the form may have. */
 struct term {
-    size_t blocker;
+    const struct blocker *blocker; /* NULL for ports that no blocker fills alone */
+    size_t set;
     double signature[FIT_MAX_READINGS];
 };
 
@@ -41,26 +49,36 @@ double fit_floor(const struct port_model *model, size_t blocker, double copies, 
                 (copies + slots) * model->slot_cycles / model->blockers[blocker].cycles - copies);
 }
 
-/* Blockers that fill the front end read any uop as one of theirs, which the floor accounts for. */
+static bool is_within(const struct port_model *model, size_t set, size_t blocker)
+{
+    return !(model->sets[set].ports & ~blocker_ports(model, blocker));
+}
+
+/* What a load or store needs of other units is left to their own terms, so that the answer names
+ * it. And blockers that fill the front end read any uop as one, which the floor accounts for. */
 static double signature_of(const struct port_model *model, size_t subject,
                            const struct reading *reading)
 {
+    const struct blocker *pair[] = {&model->blockers[subject], &model->blockers[reading->blocker]};
     double measured = model->signature[subject][reading->blocker];
     double floor = reading->copies > 0 ? fit_floor(model, reading->blocker, reading->copies, 1) : 0;
-    if (!isnan(measured) && (floor < 0.3 || measured > floor + 0.3))
-        return fmax(measured, 0);
-    return !(blocker_ports(model, subject) & ~blocker_ports(model, reading->blocker));
+    bool is_ideal = is_within(model, pair[0]->sets[0], reading->blocker);
+    if (pair[0]->kind != pair[1]->kind &&
+        (blocker_is_memory(pair[0]) || blocker_is_memory(pair[1])) && !is_ideal)
+        return 0;
+    return !isnan(measured) && (floor < 0.3 || measured > floor + 0.3) ? fmax(measured, 0)
+                                                                       : is_ideal;
 }
 
 /* Blockers that fill the same ports can still read differently, say because their results come
  * after different delays and collide. Each is a term, though only one of them was tried. */
-static void list_terms(struct search *search)
+static void list_blocker_terms(struct search *search)
 {
     const struct port_model *model = search->model;
     const struct form_evidence *evidence = search->evidence;
     for (size_t i = 0; i < model->blocker_count && search->term_count < MAX_TERMS; i++) {
         const struct blocker *blocker = &model->blockers[i];
-        struct term term = {.blocker = i};
+        struct term term = {blocker, blocker->sets[0]};
         bool was_tried = false;
         for (size_t j = 0; blocker->set_count > 0 && j < evidence->reading_count; j++) {
             const struct blocker *tried = &model->blockers[evidence->readings[j].blocker];
@@ -73,6 +91,31 @@ static void list_terms(struct search *search)
         if (was_tried)
             search->terms[search->term_count++] = term;
     }
+}
+
+/* A uop that two overlapping sets both hold must be on the ports that they share. */
+static void list_overlap_terms(struct search *search)
+{
+    const struct port_model *model = search->model;
+    const struct form_evidence *evidence = search->evidence;
+    for (size_t set = 0; set < model->set_count && search->term_count < MAX_TERMS; set++) {
+        struct term term = {.set = set};
+        uint64_t shared = UINT64_MAX;
+        bool was_tried = false;
+        for (size_t j = 0; j < evidence->reading_count; j++) {
+            uint64_t ports = blocker_ports(model, evidence->readings[j].blocker);
+            term.signature[j] = is_within(model, set, evidence->readings[j].blocker);
+            shared &= term.signature[j] > 0 ? ports : UINT64_MAX;
+            was_tried |= ports == model->sets[set].ports;
+        }
+        if (!was_tried && shared == model->sets[set].ports)
+            search->terms[search->term_count++] = term;
+    }
+}
+
+static bool takes_slot(const struct term *term)
+{
+    return !term->blocker || !blocker_is_memory(term->blocker);
 }
 
 static bool add_uops(struct port_usage *usage, const struct port_model *model,
@@ -100,14 +143,19 @@ static bool describe(const struct search *search, bool holds, struct port_usage 
     const struct port_model *model = search->model;
     *usage = (struct port_usage){0};
     for (size_t i = 0; i < search->term_count; i++) {
-        const struct blocker *blocker = &model->blockers[search->terms[i].blocker];
-        double held = blocker->cycles * ports_count(blocker_ports(model, search->terms[i].blocker));
-        for (size_t j = 0; search->counts[i] > 0 && j < blocker->set_count; j++) {
-            double cycles = search->counts[i] * (holds && j == 0 && held > 1.3 ? held : 1);
-            if (!add_uops(usage, model,
-                          (struct set_usage){blocker->sets[j], search->counts[i], cycles}))
-                return false;
-        }
+        const struct term *term = &search->terms[i];
+        const struct blocker *blocker = term->blocker;
+        unsigned count = search->counts[i];
+        if (count == 0)
+            continue;
+        double held = blocker ? blocker->cycles * ports_count(model->sets[term->set].ports) : 1;
+        struct set_usage first = {term->set,
+                                  takes_slot(term) ? MIN(count, search->evidence->slots) : count,
+                                  count * (holds && held > 1.3 ? held : 1)};
+        if (!add_uops(usage, model, first) ||
+            (blocker && blocker->set_count > 1 &&
+             !add_uops(usage, model, (struct set_usage){blocker->sets[1], count, count})))
+            return false;
     }
     struct port_demand demands[FIT_MAX_SETS];
     for (size_t i = 0; i < usage->set_count; i++)
@@ -131,9 +179,28 @@ static bool has_same_ports(const struct port_usage *left, const struct port_usag
 static double misfit(const struct reading *reading, double predicted)
 {
     double error = reading->value - fmax(predicted, reading->floor);
-    double noise = 0.004 * reading->copies + 0.08 * predicted;
-    error = copysign(fmax(fabs(error) - noise, 0), error);
-    return error < 0 ? error * error : 0.6 * error * fmin(error, 1);
+    double noise = 0.008 * reading->copies + 0.1 * predicted;
+    return (error < 0 ? error * error : 0.5 * error * fmin(error, 1)) / (1 + noise * noise);
+}
+
+/* Ports that no blocker fills, and an access to memory that something else is made to explain. */
+static unsigned count_oddities(const struct search *search)
+{
+    const struct form_evidence *evidence = search->evidence;
+    unsigned count = 0;
+    bool uses[KIND_COUNT] = {0};
+    for (size_t i = 0; i < search->term_count; i++) {
+        if (search->counts[i] > 0 && search->terms[i].blocker)
+            uses[search->terms[i].blocker->kind] = true;
+        else
+            count += search->counts[i] > 0;
+    }
+    for (size_t i = 0; i < evidence->reading_count; i++) {
+        const struct blocker *blocker = &search->model->blockers[evidence->readings[i].blocker];
+        if (blocker_is_memory(blocker) && !uses[blocker->kind] && evidence->readings[i].value > 0.5)
+            count += 2;
+    }
+    return count;
 }
 
 static void consider(struct search *search, const double *predicted, unsigned uops)
@@ -151,8 +218,9 @@ static void consider(struct search *search, const double *predicted, unsigned uo
         return;
     /* Between equals, ports that explain the throughput win, and then those that fill the slots. */
     double explained = fmax(answer.usage.cycles, evidence->slots * search->model->slot_cycles);
-    answer.cost += 0.15 * fmin(1, 3 * fmax(0, 0.9 - explained / evidence->throughput)) +
-                   0.01 * (evidence->slots - uops);
+    answer.cost += oddity_cost * fmin(1, 3 * fmax(0, 0.9 - explained / evidence->throughput));
+    answer.cost += uops > evidence->slots ? oddity_cost : 0.01 * (uops < evidence->slots);
+    answer.cost += oddity_cost * count_oddities(search);
     if (answer.cost < search->best.cost) {
         if (!has_same_ports(&answer.usage, &search->best.usage))
             search->second = search->best;
@@ -163,7 +231,8 @@ static void consider(struct search *search, const double *predicted, unsigned uo
     }
 }
 
-/* Loads and stores share the slot of another uop, and each other uop needs its own. */
+/* Loads and stores share the slot of another uop, and each other uop needs its own. A form with one
+ * kind of uop may still read higher: a divider's result takes its port a second time. */
 static void explore(struct search *search, size_t index, const double *so_far, unsigned uops)
 {
     const struct form_evidence *evidence = search->evidence;
@@ -173,8 +242,8 @@ static void explore(struct search *search, size_t index, const double *so_far, u
         return;
     }
     const struct term *term = &search->terms[index];
-    bool takes_slot = !blocker_is_memory(&search->model->blockers[term->blocker]);
-    unsigned most = takes_slot ? evidence->slots - uops : 2 * evidence->slots;
+    unsigned most = !takes_slot(term) || uops == 0 ? MOST_HOLDS * evidence->slots
+                                                   : evidence->slots - MIN(uops, evidence->slots);
     double predicted[FIT_MAX_READINGS];
     for (unsigned count = 0; count <= most && search->steps < MOST_STEPS; count++) {
         double overshoot = 0;
@@ -183,10 +252,11 @@ static void explore(struct search *search, size_t index, const double *so_far, u
             if (predicted[i] > evidence->readings[i].value)
                 overshoot += misfit(&evidence->readings[i], predicted[i]);
         }
-        if (count > 0 && overshoot >= fmin(search->second.cost, search->best.cost + clear_margin))
+        if (count > 0 && overshoot >= fmin(search->best.cost + clear_margin,
+                                           tolerated_cost(evidence) + clear_margin))
             break;
         search->counts[index] = count;
-        explore(search, index + 1, predicted, uops + (takes_slot ? count : 0));
+        explore(search, index + 1, predicted, uops + (takes_slot(term) ? count : 0));
     }
     search->counts[index] = 0;
 }
@@ -195,13 +265,14 @@ struct port_usage fit_usage(const struct port_model *model, const struct form_ev
 {
     struct search search = {
         .model = model, .evidence = evidence, .best.cost = INFINITY, .second.cost = INFINITY};
-    list_terms(&search);
+    list_blocker_terms(&search);
+    list_overlap_terms(&search);
     explore(&search, 0, (const double[FIT_MAX_READINGS]){0}, 0);
     struct port_usage usage = search.best.usage;
     double lead = search.second.cost - search.best.cost;
     if (search.steps >= MOST_STEPS)
         usage.problem = "it has too many uops for the readings to tell apart";
-    else if (search.best.cost > tolerated_cost * (1 + evidence->slots))
+    else if (search.best.cost > tolerated_cost(evidence))
         usage.problem = "no whole numbers of uops on the known port sets explain its readings";
     else if (lead < clear_margin)
         usage.problem = "two different answers explain its readings equally well";

@@ -85,6 +85,11 @@ uint64_t port_model_parse(struct port_model *model, const char *name, bool adds)
     return ports;
 }
 
+double port_model_slots(const struct port_model *model, double cycles)
+{
+    return 1 + (cycles - model->one_slot_cycles) / model->slot_cycles;
+}
+
 void port_model_name_sets(struct port_model *model)
 {
     for (struct port_set *set = model->sets; set < model->sets + model->set_count; set++) {

@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 enum {
+    MODEL_FILLER = 0, /* the first blocker is a no-op */
     MODEL_MAX_BLOCKERS = 80,
     MODEL_MAX_PORTS = 64,
     MODEL_MAX_SETS = 48,
@@ -55,7 +56,8 @@ struct port_set {
 struct port_model {
     struct blocker blockers[MODEL_MAX_BLOCKERS];
     size_t blocker_count;
-    double slot_cycles; /* the time that the front end needs for one instruction */
+    double slot_cycles;     /* the time that the front end needs for one instruction */
+    double one_slot_cycles; /* what such an instruction is measured to add to a run of no-ops */
     /* How much longer two blockers take together than either alone, when each alone would fill its
      * ports: 1 if they share none, 2 if they share all. Symmetric; NAN where not measured. */
     double slowdown[MODEL_MAX_BLOCKERS][MODEL_MAX_BLOCKERS];
@@ -77,6 +79,8 @@ size_t port_model_add_port(struct port_model *model, const char *unit, char digi
 size_t port_model_add_set(struct port_model *model, uint64_t ports);
 /* The ports of a name such as FP01, or 0 if it is malformed or, unless `adds`, has unknown ones. */
 uint64_t port_model_parse(struct port_model *model, const char *name, bool adds);
+/* The dispatch slots of what adds `cycles` to a run of no-ops. */
+double port_model_slots(const struct port_model *model, double cycles);
 /* Gives every set the name that its ports spell. */
 void port_model_name_sets(struct port_model *model);
 
