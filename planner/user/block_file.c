@@ -38,13 +38,18 @@ static void add_field(void *text, size_t size, void *fields)
     text_list_add(fields, size > 0 ? text : "");
 }
 
-/* Hexadecimal digits hold no separator, so the first one in the line is the file's. */
-static void split(const char *line, text_list *fields)
+/* Hexadecimal digits and column names hold no separator, so the first one in the line is it. */
+static char find_separator(const char *line)
 {
     const char *separator = strpbrk(line, ",;\t|");
+    return (char)(separator ? *separator : ',');
+}
+
+static void split(const char *line, char separator, text_list *fields)
+{
     struct csv_parser parser;
     csv_init(&parser, CSV_APPEND_NULL);
-    csv_set_delim(&parser, separator ? (unsigned char)*separator : ',');
+    csv_set_delim(&parser, (unsigned char)separator);
     csv_parse(&parser, line, strlen(line), add_field, NULL, fields);
     csv_fini(&parser, add_field, NULL, fields);
     csv_free(&parser);
@@ -114,7 +119,9 @@ bool block_file_next(struct block_file *file, struct block_row *row)
         if (first == 0 || first == '#')
             continue;
         text_list fields = {0};
-        split(line, &fields);
+        if (file->code_column == 0)
+            file->separator = find_separator(line);
+        split(line, file->separator, &fields);
         bool is_header = !file->has_begun && read_header(file, &fields);
         buffer_clear(&row->code);
         row->line = file->line_number;

@@ -12,6 +12,7 @@ struct block_file {
     size_t line_number;
     bool has_begun; /* a header or a block has been read, so no more titles can come */
     size_t code_column, frequency_column;
+    char separator;
     struct buffer line;
 };
 

@@ -70,8 +70,10 @@ static uint64_t place_branch(struct template *template, const struct reference_s
 {
     const struct piece *piece = &template->piece;
     bool is_inside = (uint64_t)site->target <= piece->size;
+    /* A loop that has no way out is a hang, and must be seen to be one. */
     bool may_change = site->kind == REFERENCE_CONDITIONAL ||
-                      (site->kind == REFERENCE_JUMP && piece->kind == CODE_REGION);
+                      (site->kind == REFERENCE_JUMP && piece->kind == CODE_REGION &&
+                       (!is_inside || template->leaves));
     bool closes_loop = is_body && site->target == 0 && site->end == piece->size;
     if (may_change && (closes_loop || !is_inside)) {
         memset(template->code.data + site->field, 0, site->field_size);
