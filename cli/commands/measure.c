@@ -54,7 +54,7 @@ static void check_request(struct request *request, const struct argp_state *stat
         argp_error(state, "--blocks takes no other code, and no --rounds");
     if (request->blocks || request->inputs.count > 0)
         return;
-    if (isatty(STDIN_FILENO))
+    if (isatty(STDIN_FILENO) || ungetc(getchar(), stdin) == EOF)
         argp_error(state,
                    "expected assembly, such as 'imul rax, rax', or --file, --hex or --blocks");
     *ARRAY_PUSH(&request->inputs) = (struct input){KEY_FILE, "-"};

@@ -47,6 +47,8 @@ static void run_child(struct exchange *exchange)
         reply->fault.signal = WTERMSIG(status);
     } else {
         reply->exit_status = WEXITSTATUS(status);
+        /* That outcome stops the worker, so it is not the child's to give. */
+        reply->outcome = reply->outcome == OUTCOME_NOT_STARTED ? OUTCOME_EXITED : reply->outcome;
     }
 }
 

@@ -70,7 +70,9 @@ static bool map_region(const struct state_region *region, struct bytes pattern)
     case REGION_PRIVATE:
         return regions_map_range(region->address, end, WRITABLE);
     case REGION_CODE:
-        if (!regions_map_range(region->address, end, WRITABLE | PROT_EXEC))
+    case REGION_CONSTANT:
+        if (!regions_map_range(region->address, end,
+                               WRITABLE | (region->kind == REGION_CODE ? PROT_EXEC : 0)))
             return false;
         fill(pointer_to(region->address), region->size, pattern);
         return true;

@@ -40,6 +40,7 @@ enum region_kind {
     /* Addresses whose pages are mapped when they are first touched, unless an earlier window or
      * any other region has them. Addresses a period apart are the same bytes. */
     REGION_WINDOW,
+    REGION_CONSTANT, /* the snippet never writes to it, so it is filled only once */
 };
 
 /* Any number of these follow the registers, each followed by its pattern. */

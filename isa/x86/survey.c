@@ -34,6 +34,7 @@ static void add_form(struct survey *survey, const struct form *form)
             survey->files |= 1U << operand->file;
         if (operand->file == FILE_VECTOR && operand->element != ELEMENT_EXTENDED)
             survey->element = MAX(survey->element, operand->element);
+        survey->stores |= operand->kind == OPERAND_MEMORY && operand->writes;
         reads_word |= operand->kind == OPERAND_MEMORY && operand->reads && operand->bits == 64 &&
                       operand->field != FIELD_FIXED;
     }

@@ -99,6 +99,8 @@ static bool read_comment(struct source *source, const char *comment, struct erro
     if (annotation)
         *ARRAY_PUSH(&source->annotations) =
             (struct source_annotation){text_duplicate(annotation), source->lines.count};
+    if (source->lines.count > USER_MAX_LINES)
+        return error_set(error, "more lines than the limit of %d", USER_MAX_LINES);
     if (source->regions.count > USER_MAX_SNIPPETS)
         return error_set(error, "more regions than the limit of %d", USER_MAX_SNIPPETS);
     if (source->annotations.count > USER_MAX_ANNOTATIONS)
@@ -130,6 +132,19 @@ static bool read_lines(struct source *source, const char *text, struct error *er
                   error_set(error, "%s: a /* comment is never closed", source->origin));
 }
 
+/* Web pages put no-break spaces in code, and clang puts NULs in the comments of debugging data.
+ * Other control characters would reach the terminal in error messages. */
+static void blank_out(struct buffer *text)
+{
+    for (size_t i = 0; i < text->size; i++) {
+        uint8_t *at = text->data + i;
+        if (at[0] == 0xc2 && at[1] == 0xa0)
+            at[0] = at[1] = ' ';
+        else if (iscntrl(at[0]) && !isspace(at[0]))
+            at[0] = ' ';
+    }
+}
+
 bool source_read(struct source *source, struct bytes text, const char *origin, struct error *error)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
@@ -139,9 +154,7 @@ bool source_read(struct source *source, struct bytes text, const char *origin, s
         return error_set(error, "%s is binary or UTF-16; give assembly as UTF-8 text", origin);
     struct buffer copy = {0};
     buffer_append(&copy, text.data, text.size);
-    /* clang writes NULs into the comments of debugging sections. */
-    for (size_t i = 0; i < copy.size; i++)
-        copy.data[i] = copy.data[i] ? copy.data[i] : ' ';
+    blank_out(&copy);
     const char *start = buffer_text(&copy);
     start += text_starts_with(start, byte_order_mark) ? strlen(byte_order_mark) : 0;
     bool ok = read_lines(source, start, error);

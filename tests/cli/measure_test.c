@@ -32,6 +32,7 @@ static void every_input_is_measured_and_nothing_is_written(void)
                                         "\n480fafc0,"};
     TABLE_EACH(part, parts)
         CHECK_CONTAINS(buffer_text(&program->output), *part);
+    CHECK_INTEGER(OPSWEEP("measure")->exit_status, 2);
     CHECK(access("opsweep.db", F_OK) != 0);
 }
 

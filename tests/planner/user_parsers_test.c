@@ -1,5 +1,6 @@
 #include "planner/user/block_file.h"
 #include "planner/user/hex.h"
+#include "planner/user/limits.h"
 #include "planner/user/snippet.h"
 #include "planner/user/x86/assembler.h"
 #include "tests/harness/parsers.h"
@@ -163,6 +164,11 @@ static void errors_name_the_line(void)
 
 static void limits_are_kept(void)
 {
+    struct buffer lines = {0};
+    while (lines.size <= USER_MAX_LINES)
+        buffer_append_byte(&lines, '\n');
+    CHECK_CONTAINS(assembled(buffer_text(&lines)), "more lines than the limit");
+    buffer_free(&lines);
     CHECK_CONTAINS(assembled(".fill 2000000, 1, 0x90"), "limit of 1 MiB");
     CHECK_CONTAINS(assembled("nop\n.bss\n.zero 1000000000000"), "limit of 4 MiB");
     CHECK_CONTAINS(assembled(".fill 2000000000"), "assembler's limits");

@@ -141,6 +141,20 @@ static void append_windows(struct buffer *stored, const struct start *start,
     state_append_region_of_kind(stored, REGION_WINDOW, first, end - first, word);
 }
 
+/* Filling a large region again would empty the caches before every sample. */
+static void append_regions(struct buffer *stored, const struct start *start,
+                           const struct survey *survey)
+{
+    bool only_reads = !survey->stores && !survey->is_opaque;
+    struct bytes rest = buffer_bytes(&start->regions);
+    struct state_region region;
+    struct bytes pattern;
+    while (state_next_region(&rest, &region, &pattern))
+        state_append_region_of_kind(
+            stored, only_reads && region.kind == REGION_PRIVATE ? REGION_CONSTANT : region.kind,
+            region.address, region.size, pattern);
+}
+
 void start_write_state(const struct start *start, const struct survey *survey,
                        struct buffer *stored)
 {
@@ -156,7 +170,7 @@ void start_write_state(const struct start *start, const struct survey *survey,
     ARRAY_EACH(value, &start->registers)
         register_set(&state, &value->target, value->bytes);
     buffer_append(stored, &state, sizeof state);
-    buffer_append(stored, start->regions.data, start->regions.size);
+    append_regions(stored, start, survey);
     if (survey->uses_memory || survey->is_opaque)
         append_windows(stored, start, survey);
 }
