@@ -21,9 +21,9 @@ struct core_survey quiet_survey(double seconds)
     ARRAY(double) clocks = {0};
     double start = timer_now();
     unsigned long long first_tick = __rdtsc();
-    struct reference last = reference_measure();
+    struct reference last = reference_measure(REFERENCE_QUICK_CYCLES);
     while (probes.count < fewest_readings || timer_now() < start + seconds) {
-        struct reference next = reference_measure();
+        struct reference next = reference_measure(REFERENCE_QUICK_CYCLES);
         /* The worse of two, as for a sample: an interrupted chain makes one probe read too low. */
         *ARRAY_PUSH(&probes) = fmax(last.probe, next.probe);
         *ARRAY_PUSH(&clocks) = next.ticks_per_cycle;
@@ -51,7 +51,8 @@ bool quiet_wait(double quiet_probe, double seconds)
     const int readings_in_a_row = 4;
     double deadline = timer_now() + seconds;
     for (int quiet = 0; quiet < readings_in_a_row;) {
-        quiet = is_quiet(reference_measure().probe, quiet_probe) ? quiet + 1 : 0;
+        quiet =
+            is_quiet(reference_measure(REFERENCE_QUICK_CYCLES).probe, quiet_probe) ? quiet + 1 : 0;
         if (quiet == 0 && timer_now() > deadline)
             return false;
     }

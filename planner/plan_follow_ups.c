@@ -80,13 +80,16 @@ static void add_stretched_chains(struct plan *plan, const struct subject *subjec
         double holds = ceil(query_real(rows, 4) * 0.75) + 1;
         struct job_code code;
         if (pair && holds <= LONGEST_STRETCH &&
-            chain_build(plan_new_snippet(plan), subject, pair, (unsigned)holds, &code))
+            chain_build(plan_new_snippet(plan), subject, pair, (unsigned)holds, &code)) {
+            /* The latency is a small difference of two long times. */
+            code.traits |= JOB_NEEDS_PRECISION;
             plan_add_chain(plan,
                            (struct job){.form_id = form_id,
                                         .pair_id = query_integer(rows, 0),
                                         .label = "stretched",
                                         .data = pair->data},
                            &code);
+        }
     }
 }
 

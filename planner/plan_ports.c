@@ -8,6 +8,9 @@ enum {
     SLOWEST_FORM_CYCLES = 24,
     LONGEST_UNBROKEN_CYCLES = 8,
     ROUND_ALONE = 24,
+    /* Thousands of results lean on each experiment among the blockers, and one process in a few
+     * hundred is off for all its samples. So the solver takes the median of this many. */
+    REPLICAS = 3,
 };
 
 static const double second_lengthening = 1.5;
@@ -52,12 +55,13 @@ void plan_blocker_trials(struct plan *plan)
     blocker_list blockers = {0};
     experiment_load_blockers(plan, &blockers);
     const struct planned_blocker *filler = blockers.items;
-    ARRAY_EACH(blocker, &blockers) {
+    for (size_t i = 0; i < REPLICAS * blockers.count; i++) {
+        const struct planned_blocker *blocker = &blockers.items[i % blockers.count];
         struct trial none = experiment_trial_of(blocker, 0);
         struct trial one = experiment_trial_of(blocker, 1);
         experiment_add(plan, "alone", &none, blocker, ROUND_ALONE, JOB_NEEDS_PRECISION);
         if (blocker != filler)
-            experiment_add_blocked(plan, "slots", &one, filler, 1, JOB_NEEDS_PRECISION);
+            experiment_add_blocked(plan, "slots", &one, filler, 1, 0);
     }
     struct query *forms = database_query(plan->database, "ports/forms", VALUES(plan->run_id));
     while (filler && query_next(forms)) {
@@ -68,7 +72,8 @@ void plan_blocker_trials(struct plan *plan)
                                    : mix_obstacle(&subject);
         database_execute(plan->database, "ports/add_form", VALUES(trial.form_id, obstacle));
         if (!obstacle)
-            experiment_add_blocked(plan, "slots", &trial, filler, 1, 0);
+            experiment_add_blocked(plan, "slots", &trial, filler, 1,
+                                   trial.cycles > 2.2 ? JOB_NEEDS_PRECISION : 0);
     }
     free(blockers.items);
 }
@@ -150,17 +155,26 @@ static void try_forms(struct plan *plan, const blocker_list *blockers, bool is_s
             try_form(plan, blockers, forms, is_second_try);
 }
 
+static bool needs_signature(const struct planned_blocker *subject,
+                            const struct planned_blocker *blocker)
+{
+    bool stand_apart =
+        (is_memory(subject) || is_memory(blocker)) && !text_equal(subject->ports, blocker->ports);
+    return subject->is_chosen && blocker->is_chosen && !stand_apart &&
+           blockers_can_meet(&subject->subject.form, &blocker->subject.form);
+}
+
 /* Each blocker is tried like a form too, which shows how one uop of its set reads on this core. */
 void plan_blocked_forms(struct plan *plan)
 {
     blocker_list blockers = {0};
     experiment_load_blockers(plan, &blockers);
-    ARRAY_EACH(subject, &blockers) {
+    for (size_t i = 0; i < REPLICAS * blockers.count; i++) {
+        const struct planned_blocker *subject = &blockers.items[i % blockers.count];
         struct trial trial = experiment_trial_of(subject, 1);
         ARRAY_EACH(blocker, &blockers)
-            if (subject->is_chosen && blocker->is_chosen &&
-                blockers_can_meet(&subject->subject.form, &blocker->subject.form))
-                experiment_add_blocked(plan, "blocked", &trial, blocker, 1, JOB_NEEDS_PRECISION);
+            if (needs_signature(subject, blocker))
+                experiment_add_blocked(plan, "blocked", &trial, blocker, 1, 0);
     }
     try_forms(plan, &blockers, false);
     free(blockers.items);

@@ -3,6 +3,9 @@
 static void read_clock(const struct harness *harness, const struct pace *pace,
                        struct sample *sample)
 {
+    /* Whatever ran since the last sample has pushed the code out of the caches, and refilling them
+     * in the short run would make the difference too small. */
+    harness_run(harness, 1);
     double short_ticks = harness_run(harness, pace->short_iterations);
     double long_ticks = harness_run(harness, pace->long_iterations);
     uint64_t bodies = (pace->long_iterations - pace->short_iterations) * harness->code.unroll;

@@ -8,19 +8,21 @@
 #include <sys/resource.h>
 
 enum {
-    /* Some clocks advance only every 10 ns, which is under 0.5% of this. */
-    SAMPLE_CYCLES = 9000,
+    /* Some clocks advance only every 10 ns, which is 0.3% of this. */
+    SAMPLE_CYCLES = 14000,
+    PRECISE_SAMPLE_CYCLES = 3 * SAMPLE_CYCLES,
     /* The short run must fill the core's queues, or the subtraction would not cancel them. */
     SHORT_RUN_CYCLES = 1500,
     /* Beyond this the loop's own cost is negligible, and more copies only make pacing coarse. */
     ITERATION_CYCLES = 800,
     WIDE_VECTOR_WARM_UP_CYCLES = 80000,
-    ENOUGH_SAMPLES = 7,
+    ENOUGH_SAMPLES = 5,
+    ENOUGH_PRECISE_SAMPLES = 7,
     HOPELESS_REJECTIONS = 6,
 };
 
 static const double drift_limit = 0.015;
-static const double wanted_precision = 0.004;
+static const double wanted_precision = 0.003;
 
 static double cycles_per_iteration(const struct harness *harness, double ticks_per_cycle)
 {
@@ -34,11 +36,22 @@ static double cycles_per_iteration(const struct harness *harness, double ticks_p
     return fmax((four - one) / 3, four / 32) / ticks_per_cycle;
 }
 
+static bool needs_precision(const struct harness *harness)
+{
+    return harness->code.traits & JOB_NEEDS_PRECISION;
+}
+
+static unsigned sample_cycles_of(const struct harness *harness)
+{
+    return needs_precision(harness) ? PRECISE_SAMPLE_CYCLES : SAMPLE_CYCLES;
+}
+
 static struct pace choose_pace(struct harness *harness, const struct meter *meter)
 {
-    double ticks_per_cycle = reference_measure().ticks_per_cycle;
+    double ticks_per_cycle = reference_measure(REFERENCE_QUICK_CYCLES).ticks_per_cycle;
     if (!(ticks_per_cycle > 0.05 && ticks_per_cycle < 4))
-        ticks_per_cycle = fmin(fmax(reference_measure().ticks_per_cycle, 0.05), 4);
+        ticks_per_cycle =
+            fmin(fmax(reference_measure(REFERENCE_QUICK_CYCLES).ticks_per_cycle, 0.05), 4);
     double cycles = fmax(cycles_per_iteration(harness, ticks_per_cycle), 1);
     uint32_t unroll = harness->code.unroll;
     if (cycles > 2 * ITERATION_CYCLES && unroll > 1) {
@@ -46,7 +59,7 @@ static struct pace choose_pace(struct harness *harness, const struct meter *mete
         cycles *= (double)harness->code.unroll / unroll;
     }
     uint64_t short_iterations = (uint64_t)ceil(SHORT_RUN_CYCLES / cycles);
-    double sample_cycles = MAX(meter->sample_cycles, SAMPLE_CYCLES);
+    double sample_cycles = MAX(meter->sample_cycles, sample_cycles_of(harness));
     struct pace pace = {short_iterations,
                         short_iterations + (uint64_t)ceil(sample_cycles / cycles)};
     harness_run(harness, harness->has_wide_vectors
@@ -61,9 +74,10 @@ struct checkpoint {
     long context_switches, page_faults;
 };
 
-static struct checkpoint take_checkpoint(void)
+/* A sample's two checkpoints are averaged, so each needs only three quarters of its length. */
+static struct checkpoint take_checkpoint(const struct harness *harness)
 {
-    struct reference reference = reference_measure();
+    struct reference reference = reference_measure(sample_cycles_of(harness) / 4 * 3);
     struct rusage usage;
     getrusage(RUSAGE_THREAD, &usage);
     return (struct checkpoint){reference, usage.ru_nvcsw + usage.ru_nivcsw,
@@ -91,7 +105,7 @@ static void take_sample(const struct harness *harness, const struct meter *meter
 {
     *sample = (struct sample){.cycles = NAN};
     meter->read(harness, pace, sample);
-    struct checkpoint after = take_checkpoint();
+    struct checkpoint after = take_checkpoint(harness);
     double ticks_per_cycle =
         (before->reference.ticks_per_cycle + after.reference.ticks_per_cycle) / 2;
     if (meter->reads_ticks)
@@ -104,9 +118,9 @@ static void take_sample(const struct harness *harness, const struct meter *meter
     *before = after;
 }
 
-static bool agree(double *cycles, size_t count)
+static bool agree(const struct harness *harness, double *cycles, size_t count)
 {
-    if (count < ENOUGH_SAMPLES)
+    if (count < (needs_precision(harness) ? ENOUGH_PRECISE_SAMPLES : ENOUGH_SAMPLES))
         return false;
     double spread =
         statistics_quantile(cycles, count, 0.8) - statistics_quantile(cycles, count, 0.2);
@@ -121,11 +135,10 @@ void sampler_run(struct harness *harness, const struct meter *meter, double quie
     size_t accepted_count = 0;
     size_t count = 0;
     /* Touch everything that the loop below uses, so that its page faults come before it. */
-    struct checkpoint checkpoint = take_checkpoint();
-    take_sample(harness, meter, &pace, &checkpoint, &reply->samples[0]);
+    struct checkpoint checkpoint = {.reference.ticks_per_cycle = 1};
+    take_sample(harness, meter, &(struct pace){1, 2}, &checkpoint, &reply->samples[0]);
 
-    bool may_stop_early = !(harness->code.traits & JOB_NEEDS_PRECISION);
-    while (count < SAMPLES_PER_ATTEMPT && !(may_stop_early && agree(accepted, accepted_count)) &&
+    while (count < SAMPLES_PER_ATTEMPT && !agree(harness, accepted, accepted_count) &&
            (accepted_count > 0 || count < HOPELESS_REJECTIONS)) {
         struct sample *sample = &reply->samples[count++];
         take_sample(harness, meter, &pace, &checkpoint, sample);

@@ -36,10 +36,10 @@ __attribute__((noinline)) static double time_probe(uint64_t iterations)
 
 /* A short run comes off a long one, and takes the cost of reading the clock with it. The first
  * run of each loop refills the caches that the snippet or the kernel emptied. */
-struct reference reference_measure(void)
+struct reference reference_measure(unsigned cycles)
 {
-    const unsigned chain_iterations = 28;
-    const unsigned probe_iterations = 64;
+    const unsigned chain_iterations = cycles / CHAIN_LENGTH;
+    const unsigned probe_iterations = 56;
     time_chain(1);
     double chain_overhead = time_chain(1);
     double chain = time_chain(1 + chain_iterations) - chain_overhead;

@@ -90,7 +90,5 @@ bool blockers_can_meet(const struct form *left, const struct form *right)
     if (left->branch != BRANCH_NONE || right->branch != BRANCH_NONE)
         return !blockers_vector_class(left) && !blockers_vector_class(right) &&
                !left->flags_written && !right->flags_written;
-    return blockers_vector_class(left) + blockers_vector_class(right) != 128 + 512 ||
-           access_class(left, false) >= 0 || access_class(left, true) >= 0 ||
-           access_class(right, false) >= 0 || access_class(right, true) >= 0;
+    return blockers_vector_class(left) + blockers_vector_class(right) != 128 + 512;
 }

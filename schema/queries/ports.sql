@@ -30,7 +30,7 @@ SELECT jobs.id, label, blocker_id, blocker_copies, helpers, iif(state = 'done', 
        subject_id, subject_copies
 FROM jobs JOIN port_experiments ON job_id = jobs.id
 WHERE form_id IS NULL AND +run_id = ?1
-ORDER BY jobs.id;
+ORDER BY label, subject_id, blocker_id, cycles;
 
 -- name: open_forms
 SELECT forms.id, best.cycles

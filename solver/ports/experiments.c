@@ -114,6 +114,25 @@ static void discover(struct port_model *model, const experiment_list *all, const
         port_model_name_sets(model);
 }
 
+static bool is_replica(const struct experiment *left, const struct experiment *right)
+{
+    return left->subject == right->subject && left->blocker == right->blocker &&
+           text_equal(left->label, right->label);
+}
+
+/* Of the jobs that ran the same experiment, which lie together in order of cycles, only the middle
+ * one stays. */
+static void keep_medians(experiment_list *all)
+{
+    size_t kept = 0;
+    for (size_t first = 0, end = 0; first < all->count; first = end) {
+        while (end < all->count && is_replica(&all->items[first], &all->items[end]))
+            end++;
+        all->items[kept++] = all->items[(first + end) / 2];
+    }
+    all->count = kept;
+}
+
 static struct port_model *load_blockers(struct database *database, int64_t run_id)
 {
     struct port_model *model = port_model_new();
@@ -138,6 +157,7 @@ void experiments_open(struct experiments *experiments, struct database *database
         experiment->subject = find_blocker(model, query_integer(rows, 6));
         experiment->subject_copies = query_real(rows, 7);
     }
+    keep_medians(&all);
     rows = database_query(database, "ports/run", VALUES(run_id));
     while (query_next(rows)) {
         discover(model, &all, query_text(rows, 0));

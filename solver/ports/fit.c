@@ -54,18 +54,15 @@ static bool is_within(const struct port_model *model, size_t set, size_t blocker
     return !(model->sets[set].ports & ~blocker_ports(model, blocker));
 }
 
-/* What a load or store needs of other units is left to their own terms, so that the answer names
- * it. And blockers that fill the front end read any uop as one, which the floor accounts for. */
+/* Blockers that fill the front end read any uop as one, which the floor accounts for. */
 static double signature_of(const struct port_model *model, size_t subject,
                            const struct reading *reading)
 {
-    const struct blocker *pair[] = {&model->blockers[subject], &model->blockers[reading->blocker]};
+
     double measured = model->signature[subject][reading->blocker];
     double floor = reading->copies > 0 ? fit_floor(model, reading->blocker, reading->copies, 1) : 0;
-    bool is_ideal = is_within(model, pair[0]->sets[0], reading->blocker);
-    if (pair[0]->kind != pair[1]->kind &&
-        (blocker_is_memory(pair[0]) || blocker_is_memory(pair[1])) && !is_ideal)
-        return 0;
+    bool is_ideal = is_within(model, model->blockers[subject].sets[0], reading->blocker);
+
     return !isnan(measured) && (floor < 0.3 || measured > floor + 0.3) ? fmax(measured, 0)
                                                                        : is_ideal;
 }
@@ -148,13 +145,12 @@ static bool describe(const struct search *search, bool holds, struct port_usage 
         unsigned count = search->counts[i];
         if (count == 0)
             continue;
+        unsigned uops = MIN(count, search->evidence->slots);
         double held = blocker ? blocker->cycles * ports_count(model->sets[term->set].ports) : 1;
-        struct set_usage first = {term->set,
-                                  takes_slot(term) ? MIN(count, search->evidence->slots) : count,
-                                  count * (holds && held > 1.3 ? held : 1)};
+        struct set_usage first = {term->set, uops, count * (holds && held > 1.3 ? held : 1)};
         if (!add_uops(usage, model, first) ||
             (blocker && blocker->set_count > 1 &&
-             !add_uops(usage, model, (struct set_usage){blocker->sets[1], count, count})))
+             !add_uops(usage, model, (struct set_usage){blocker->sets[1], uops, uops})))
             return false;
     }
     struct port_demand demands[FIT_MAX_SETS];
@@ -276,5 +272,8 @@ struct port_usage fit_usage(const struct port_model *model, const struct form_ev
         usage.problem = "no whole numbers of uops on the known port sets explain its readings";
     else if (lead < clear_margin)
         usage.problem = "two different answers explain its readings equally well";
+    usage.is_doubtful =
+        usage.problem || search.best.cost > 2 * oddity_cost + 0.05 * evidence->slots ||
+        (usage.set_count == 0 && evidence->throughput > 1.3 * evidence->slots * model->slot_cycles);
     return usage;
 }

@@ -34,6 +34,7 @@ struct port_usage {
     size_t set_count;
     double cycles;       /* the throughput that these ports allow */
     uint64_t busiest;    /* the ports that set that limit */
+    bool is_doubtful;    /* the experiments are worth repeating */
     const char *problem; /* why the readings do not settle it, or NULL */
 };
 

@@ -22,7 +22,7 @@ struct solution {
 struct conclusion {
     const char *ports, *bottleneck, *reason, *next_step;
     double slots, uops, predicted;
-    bool is_counted, is_microcoded;
+    bool is_counted, is_microcoded, is_doubtful;
 };
 
 /* Returns the set's id. */
@@ -89,6 +89,7 @@ static void conclude_usage(struct solution *solution, int64_t form_id,
     const struct port_model *model = solution->experiments.model;
     struct port_usage usage = fit_usage(model, evidence);
     conclusion->reason = usage.problem;
+    conclusion->is_doubtful = usage.is_doubtful;
     unsigned on_ports = 0;
     for (size_t i = 0; !usage.problem && i < usage.set_count; i++)
         on_ports += usage.sets[i].uops;
@@ -141,7 +142,7 @@ static struct conclusion conclude(struct solution *solution, int64_t form_id, do
     conclusion.next_step =
         !solution->experiments.was_blocked ? "block"
         : !form.was_repeated &&
-                (conclusion.reason || (isnan(conclusion.uops) && !conclusion.is_microcoded))
+                (conclusion.is_doubtful || (isnan(conclusion.uops) && !conclusion.is_microcoded))
             ? "repeat"
             : NULL;
     if (conclusion.is_microcoded && isnan(solution->experiments.counted_alone[MODEL_FILLER]))
