@@ -1,16 +1,22 @@
 #include "cli/measurement_rows.h"
 #include "tests/harness/test.h"
 
-#include <stdio.h>
-#include <string.h>
+#include <stdarg.h>
 #include <unistd.h>
 
 /* A snippet checks a value by crashing unless the comparison before this found it equal. */
 #define EQUAL "; je 7f; ud2; 7:\n"
-#define CHECK_RUNS(...) check_runs(OPSWEEP("measure", "--rounds", "1", __VA_ARGS__), __LINE__)
+#define CHECK_RUNS(...) check_runs(__LINE__, __VA_ARGS__, NULL)
 
-static void check_runs(const struct program *program, int line)
+static void check_runs(int line, ...)
 {
+    const char *command[24] = {OPSWEEP_PROGRAM, "measure", "--rounds", "1"};
+    va_list arguments;
+    va_start(arguments, line);
+    for (size_t i = 4; command[i - 1] && i + 1 < COUNT_OF(command); i++)
+        command[i] = va_arg(arguments, const char *);
+    va_end(arguments);
+    const struct program *program = test_run(command, "");
     CHECK_THAT(program->exit_status == 0, "line %d: %s", line, buffer_text(&program->errors));
 }
 
@@ -76,7 +82,8 @@ static void registers_and_set_up_take_effect(void)
                "movd edx, xmm3; cmp edx, 0x3fc00000" EQUAL);
     CHECK_RUNS("--setup", "lea table(%rip), %rsi",
                "cmp dword ptr [rsi], 5" EQUAL ".data; table: .long 5");
-    CHECK_INTEGER(OPSWEEP("measure", "--reg", "rax=3", "cmp rax, 4" EQUAL)->exit_status, 1);
+    CHECK_INTEGER(OPSWEEP("measure", "--reg", "rax=3", "cmp rax, 4; je 1f; ud2; 1:")->exit_status,
+                  1);
     CHECK_INTEGER(OPSWEEP("measure", "--reg", "rax=1.5", "nop")->exit_status, 2);
     CHECK_CONTAINS(buffer_text(&OPSWEEP("measure", "--setup", "nop\nfrob", "nop\nnop")->errors),
                    "--setup:2: no such instruction");

@@ -20,6 +20,7 @@ static void each_fault_fails_only_its_own_job(void)
         {"stack", "mov esp, 16; push rax", "SIGSEGV at `push rax`"},
         {"away", "mov eax, 0x1234; jmp rax", "SIGSEGV at 0x1234, outside the snippet"},
     };
+    const size_t count = COUNT_OF(faults);
     struct buffer text = {0};
     TABLE_EACH(fault, faults)
         buffer_printf(&text,
@@ -32,11 +33,10 @@ static void each_fault_fails_only_its_own_job(void)
     TABLE_EACH(fault, faults)
         CHECK_CONTAINS(error_of((*fault)[0]), (*fault)[2]);
     CHECK_CONTAINS(error_of("null"), "address 0x8");
-    CHECK_INTEGER(SQL_NUMBER("a.db", "SELECT count(*) FROM jobs WHERE state = 'failed'"),
-                  COUNT_OF(faults));
+    CHECK_INTEGER(SQL_NUMBER("a.db", "SELECT count(*) FROM jobs WHERE state = 'failed'"), count);
     CHECK_INTEGER(
         SQL_NUMBER("a.db", "SELECT count(throughput) FROM summary WHERE form GLOB 'sound*'"),
-        COUNT_OF(faults));
+        count);
 }
 
 static void a_fault_in_other_code_is_placed(void)

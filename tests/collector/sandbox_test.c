@@ -1,6 +1,7 @@
 /* Every file and process that a snippet aims at here is one that the test made. */
 #include "collector/reply.h"
 #include "collector/sandbox_filter.h"
+#include "support/timer.h"
 #include "tests/harness/test.h"
 
 #include <linux/seccomp.h>
@@ -72,6 +73,23 @@ static void a_database_gets_the_same_sandbox(void)
         "1");
 }
 
+/* The test adopts the orphans, and so sees how they ended. */
+static void a_snippet_dies_with_its_worker(void)
+{
+    REQUIRE(prctl(PR_SET_CHILD_SUBREAPER, 1L) == 0);
+    struct program program;
+    struct error error;
+    REQUIRE(program_start(&program, (const char *[]){OPSWEEP_PROGRAM, "measure", "1: jmp 1b", NULL},
+                          (struct bytes){0}, &error));
+    timer_sleep(0.5);
+    program_free(&program);
+    size_t orphans = 0;
+    for (int status = 0; wait(&status) > 0; orphans++)
+        CHECK_INTEGER(WTERMSIG(status), SIGKILL);
+    CHECK(orphans <= 2);
+    prctl(PR_SET_CHILD_SUBREAPER, 0L);
+}
+
 /* The list alone, which is what holds for code that borrows one of the runner's instructions. */
 static bool is_allowed(const struct sandbox_filter *filter, long call, long first, long second,
                        uint64_t key)
@@ -95,8 +113,8 @@ static bool is_allowed(const struct sandbox_filter *filter, long call, long firs
 
 static void the_servers_calls_need_the_key(void)
 {
-    struct sandbox_filter filter;
-    struct sandbox_filter other;
+    struct sandbox_filter filter = {0};
+    struct sandbox_filter other = {0};
     struct error error;
     REQUIRE(sandbox_filter_build(&filter, &error) && sandbox_filter_build(&other, &error));
     CHECK(filter.key != other.key);
@@ -143,6 +161,7 @@ const struct test tests[] = {
     TEST(a_snippet_cannot_signal_a_process),
     TEST(every_call_of_a_snippet_is_reported),
     TEST(a_database_gets_the_same_sandbox),
+    TEST(a_snippet_dies_with_its_worker),
     TEST(the_servers_calls_need_the_key),
     TEST(any_reply_gives_samples_or_a_printable_error),
     {0},

@@ -84,7 +84,7 @@ static void every_spelling_of_bytes_reads_the_same(void)
             buffer_printf(&text, format, bytes.data[bytes.size - 1]);
         }
         CHECK_THAT(hex_read_bytes(buffer_text(&text), &read, &error) && read.size == bytes.size &&
-                       memcmp(read.data, bytes.data, bytes.size) == 0,
+                       memcmp(buffer_text(&read), buffer_text(&bytes), bytes.size) == 0,
                    "%s", buffer_text(&text));
         buffer_free(&bytes);
         buffer_free(&text);
@@ -120,10 +120,11 @@ static void every_dialect_gives_the_same_bytes(void)
         "\xef\xbb\xbf.L2:\r\n\r\n\taddq\t16(%rdi), %rax # sum\r\n\tjne\t.L2",
         "1: ADD RAX, QWORD PTR [RDI+0X10]\rJNZ 1B\r",
         "/* two\nlines */ l: add 16(%rdi), %rax; jne l // done",
-        ".file \"a.c\"\n.intel_syntax\n.L2: add rax, QWORD PTR 16[rdi]\n.loc 1 2 3 view .LVU1\n"
-        ".cfi_def_cfa_offset 8\njne .L2\n.addrsig\n.section .debug_loc\n.uleb128 .LVU1\n",
-        "a.o:     file format elf64-x86-64\n\nDisassembly of section .text:\n\n0000 <f>:\n"
-        "  10:\t48 03 47 \tadd    0x10(%rdi),%rax\n  13:\t10 \n  14:\t75 fa \tjne    10 <f+0x10>\n",
+        (".file \"a.c\"\n.intel_syntax\n.L2: add rax, QWORD PTR 16[rdi]\n.loc 1 2 3 view .LVU1\n"
+         ".cfi_def_cfa_offset 8\njne .L2\n.addrsig\n.section .debug_loc\n.uleb128 .LVU1\n"),
+        ("a.o:     file format elf64-x86-64\n\nDisassembly of section .text:\n\n0000 <f>:\n"
+         "  10:\t48 03 47 \tadd    0x10(%rdi),%rax\n  13:\t10 \n  14:\t75 fa \tjne    10 "
+         "<f+0x10>\n"),
         "  40101a:\tadd    rax,QWORD PTR [rdi+0x10]\n  40101e:\tjne    40101a <f+0x1a>\n",
         "=> 0x401000 <+4>:\tadd    0x10(%rdi),%rax\n   0x401004 <+8>:\tjne    0x401000 <f+4>\n",
     };
