@@ -3,16 +3,21 @@
 #include "isa/x86/zydis.h"
 
 #include <capstone.h>
+#include <pthread.h>
 #include <string.h>
 
 /* The caller frees the result with cs_free. NULL if Capstone does not know the instruction. */
 static cs_insn *capstone_decode(struct bytes code, uint64_t address)
 {
-    static _Thread_local csh handle;
+    /* One handle for every thread: workers come and go, and each would leave its own behind. */
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static csh handle;
     cs_insn *instruction = NULL;
-    if (!handle && cs_open(CS_ARCH_X86, CS_MODE_64, &handle) != CS_ERR_OK)
-        return NULL;
-    return cs_disasm(handle, code.data, code.size, address, 1, &instruction) ? instruction : NULL;
+    pthread_mutex_lock(&lock);
+    bool is_known = (handle || cs_open(CS_ARCH_X86, CS_MODE_64, &handle) == CS_ERR_OK) &&
+                    cs_disasm(handle, code.data, code.size, address, 1, &instruction) > 0;
+    pthread_mutex_unlock(&lock);
+    return is_known ? instruction : NULL;
 }
 
 static bool capstone_agrees(const cs_insn *theirs, const struct decoded *ours)
