@@ -44,6 +44,10 @@ INSERT INTO blocks (form_id, line, frequency) VALUES (?1, ?2, ?3);
 -- name: count
 SELECT count(*) FROM forms WHERE run_id = ?1;
 
+-- name: spill_to_disk
+-- What the solver sorts and remembers grows with the number of blocks.
+PRAGMA temp_store = FILE;
+
 -- name: results
 SELECT forms.id, jobs.id, forms.form, results.status, jobs.cycles, jobs.spread,
        coalesce(skip_reason, error), forms.note, line, frequency
