@@ -4,6 +4,7 @@
 #include "schema/query.h"
 #include "support/text.h"
 
+#include <ctype.h>
 #include <string.h>
 
 /* The columns of finding/facts and finding/job. */
@@ -27,6 +28,11 @@ enum job_column {
     JOB_COPIES,
     JOB_CYCLES,
     JOB_NET_CYCLES,
+    /* NULL unless it is a port experiment: */
+    JOB_BLOCKER,
+    JOB_BLOCKER_CYCLES,
+    JOB_BLOCKER_COUNT,
+    JOB_BLOCKED_PORTS,
 };
 
 static struct job_code read_code(const struct query *job)
@@ -45,18 +51,40 @@ static struct job_code read_code(const struct query *job)
     return code;
 }
 
+/* Names from the database go into a C comment and a C string. */
+static void append_name(struct buffer *text, const char *name)
+{
+    for (; *name; name++)
+        buffer_append_byte(text,
+                           isalnum((uint8_t)*name) || strchr(",{}", *name) ? (uint8_t)*name : ' ');
+}
+
+static void write_port_results(struct buffer *results, const struct query *job)
+{
+    buffer_append_text(results, "    // The loop is full of `");
+    append_name(results, query_text(job, JOB_BLOCKER));
+    buffer_printf(results, "`, so each uop that competes with those adds one's time.\n"
+                           "    printf(\"%%.2f uops on ");
+    append_name(results, query_text_or(job, JOB_BLOCKED_PORTS, "dispatch slots"));
+    buffer_printf(results, "\\n\", each / %.4f - %g);\n", query_real(job, JOB_BLOCKER_CYCLES),
+                  query_real(job, JOB_BLOCKER_COUNT));
+}
+
 static void write_results(struct buffer *results, const struct query *job,
                           const struct job_code *code, const char *metric)
 {
     double helpers = query_real(job, JOB_CYCLES) - query_real(job, JOB_NET_CYCLES);
-    buffer_printf(results, "    double each = cycles(loop0) / %lld;\n",
+    buffer_printf(results, "    double each = cycles(measured) / %lld;\n",
                   (long long)code->unroll * query_integer(job, JOB_COPIES));
     if (helpers > 0.005)
         buffer_printf(
             results, "    each -= %.2f; // the chain's other instructions, measured on their own\n",
             helpers);
-    buffer_printf(results, "    printf(\"%s: %%.2f cycles\\n\", each);\n",
-                  text_equal(metric, "latency") ? "latency" : "throughput");
+    if (query_text(job, JOB_BLOCKER))
+        write_port_results(results, job);
+    else
+        buffer_printf(results, "    printf(\"%s: %%.2f cycles\\n\", each);\n",
+                      text_equal(metric, "latency") ? "latency" : "throughput");
 }
 
 static void append_line(struct buffer *text, const char *line)
@@ -76,8 +104,8 @@ static bool write_reproducer(FILE *output, struct database *database, const stru
     struct buffer results = {0};
     append_line(&heading, query_text_or(facts, FACT_CLAIM, ""));
     append_line(&heading, query_text_or(facts, FACT_SETTING, ""));
-    struct reproducer reproducer = {.loops = {read_code(job)}, .loop_count = 1};
-    write_results(&results, job, reproducer.loops, query_text(facts, FACT_METRIC));
+    struct reproducer reproducer = {.code = read_code(job)};
+    write_results(&results, job, &reproducer.code, query_text(facts, FACT_METRIC));
     reproducer.heading = buffer_text(&heading);
     reproducer.results = buffer_text(&results);
     bool is_written = reproducer_write(output, &reproducer);

@@ -39,12 +39,19 @@ void port_match_add(struct port_match *match, const double *measured, const doub
     }
 }
 
+/* Resources of several units, of which a model cannot name a part. */
+static const struct pool {
+    const char *ports, *units;
+    bool limits_loads; /* the model also uses it to say how many vector loads fit in a cycle */
+} pools[] = {
+    {"LD?", "*Load.*"}, {"ST?", "*Store.*"}, {"FP4", "*FP45.*", true}, {"FP5", "*FP45.*", true}};
+
 /* A port is letters and one hexadecimal digit; a unit ends with a word and a decimal number. */
 static bool names_agree(const char *port, const char *unit)
 {
     static const struct {
         const char *letters, *word;
-    } spellings[] = {{"p", "Port"}, {"FP", "FPU"}, {"LD", "Load."}, {"ST", "Store."}};
+    } spellings[] = {{"p", "Port"}, {"FP", "FPU"}};
     size_t letters = strlen(port) - (*port != 0);
     size_t stem = strlen(unit);
     while (stem > 0 && isdigit((unsigned char)unit[stem - 1]))
@@ -101,12 +108,67 @@ static bool pair_the_best(struct port_match *match)
     return best > 0;
 }
 
+/* The port gets the pool's first free unit, or shares its last. */
+static void join_pool(struct port_match *match, size_t port, const struct pool *pool)
+{
+    int chosen = NO_UNIT;
+    for (size_t unit = 0; unit < match->units->count && unit < MOST_PORTS; unit++) {
+        if (!text_matches(match->units->items[unit], pool->units))
+            continue;
+        match->pool_of[port] |= UINT64_C(1) << unit;
+        chosen = chosen == NO_UNIT || is_taken(match, (size_t)chosen) ? (int)unit : chosen;
+    }
+    match->unit_of[port] = chosen;
+    match->limits_loads[port] = pool->limits_loads;
+}
+
 void port_match_solve(struct port_match *match)
 {
     TABLE_EACH(unit, match->unit_of)
         *unit = NO_UNIT;
+    for (size_t unit = 0; unit < match->units->count && unit < MOST_PORTS; unit++)
+        match->load_units |= (uint64_t)text_matches(match->units->items[unit], pools->units)
+                             << unit;
+    for (size_t port = 0; port < match->ports.count; port++)
+        TABLE_EACH(pool, pools)
+            if (text_matches(match->ports.items[port], pool->ports))
+                join_pool(match, port, pool);
     while (pair_the_best(match))
         continue;
+}
+
+static double sum_over(uint64_t members, const double *values)
+{
+    double sum = 0;
+    for (; members; members &= members - 1)
+        sum += values[__builtin_ctzll(members)];
+    return sum;
+}
+
+/* A pool's cycles go to its ports as the measured uops do, or evenly if there are none. */
+static double pool_share(const struct port_match *match, size_t port, const double *measured,
+                         const double *modelled)
+{
+    uint64_t ports = 0;
+    for (size_t other = 0; other < match->ports.count; other++)
+        ports |= (uint64_t)(match->pool_of[other] == match->pool_of[port]) << other;
+    double uops = sum_over(ports, measured);
+    double cycles = sum_over(match->pool_of[port], modelled);
+    if (match->limits_loads[port] && cycles > uops)
+        cycles = fmax(uops, cycles - sum_over(match->load_units, modelled));
+    cycles = round(cycles * 100) / 100;
+    return uops > 0 ? cycles * measured[port] / uops : cycles / __builtin_popcountll(ports);
+}
+
+void port_match_translate(const struct port_match *match, const double *measured,
+                          const double *modelled, double on_ports[MOST_PORTS])
+{
+    for (size_t port = 0; port < match->ports.count; port++) {
+        if (match->pool_of[port])
+            on_ports[port] = pool_share(match, port, measured, modelled);
+        else
+            on_ports[port] = match->unit_of[port] == NO_UNIT ? 0 : modelled[match->unit_of[port]];
+    }
 }
 
 void port_match_close(struct port_match *match)

@@ -3,6 +3,8 @@
 
 #include "support/text.h"
 
+#include <stdint.h>
+
 enum {
     MOST_PORTS = 64,
     NO_UNIT = -1,
@@ -14,7 +16,11 @@ struct port_match {
     const text_list *units;
     double port_uses[MOST_PORTS];
     double *unit_uses, *shared_uses;
-    int unit_of[MOST_PORTS]; /* set by port_match_solve */
+    /* Set by port_match_solve: */
+    int unit_of[MOST_PORTS];
+    uint64_t pool_of[MOST_PORTS]; /* the units, if the port is one of several for one resource */
+    bool limits_loads[MOST_PORTS];
+    uint64_t load_units;
 };
 
 void port_match_open(struct port_match *match, const text_list *units);
@@ -25,4 +31,7 @@ void port_match_add(struct port_match *match, const double *measured, const doub
 /* Pairs each port with the unit that the same forms use. Names (p5 and SKLPort5) decide where the
  * forms are few or cannot tell two units apart, and the forms decide where names say nothing. */
 void port_match_solve(struct port_match *match);
+/* A form's modelled cycles, on the measured ports. */
+void port_match_translate(const struct port_match *match, const double *measured,
+                          const double *modelled, double on_ports[MOST_PORTS]);
 void port_match_close(struct port_match *match);

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* A port that both sides use differs only by more than both of these. */
-static const double least_uops = 0.3;
+static const double least_uops = 0.1;
 static const double least_share = 0.25;
 
 /* False if the form's ports are not known. */
@@ -61,7 +61,8 @@ static void write_difference(struct buffer *text, const struct port_match *match
     if (unit == NO_UNIT)
         buffer_printf(text, "has %.2g and is not in the model", measured);
     else
-        buffer_printf(text, "has %.2g, %s %.2g", measured, match->units->items[unit], modelled);
+        buffer_printf(text, "has %.2g but %s has %.2g", measured, match->units->items[unit],
+                      modelled);
 }
 
 static void compare_form(struct database *database, const struct port_match *match,
@@ -75,8 +76,8 @@ static void compare_form(struct database *database, const struct port_match *mat
     const char *worst = NULL;
     struct buffer usage = {0};
     struct buffer differences = {0};
+    port_match_translate(match, measured, pressure, modelled);
     for (size_t port = 0; port < match->ports.count; port++) {
-        modelled[port] = match->unit_of[port] == NO_UNIT ? 0 : pressure[match->unit_of[port]];
         total += measured[port] + modelled[port];
         if (!port_differs(measured[port], modelled[port]))
             continue;

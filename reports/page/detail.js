@@ -37,7 +37,7 @@ function jobDetails(title, id, isOpen) {
   const lines = job.code.map((line) => (typeof line === 'number' ? `… and ${line} more bytes` : line));
   return make('details', {open: isOpen ? '' : null}, make('summary', {}, title, sampleStrip(job)),
     make('pre', {}, lines.join('\n')),
-    make('p', {class: 'faint'}, `Job ${job.id}. Samples are cycles for each of ${job.copies} in the body, with any helpers.`));
+    make('p', {class: 'faint'}, `Job ${job.id}, with ${job.copies} of the form in its body. Samples are cycles for one, with any helpers.`));
 }
 
 /** @param {Entry} entry @param {Model} model */
@@ -46,8 +46,7 @@ function modelSection(entry, model) {
     const finding = result.verdict === 'differs' &&
       model.findings.find((other) => other.class === entry.class && other.metric === result.metric);
     return [make('span', {class: result.verdict}, result.verdict), ' ',
-      finding && link(`#${finding.rank}`, {tab: 'findings', finding: finding.rank, form: ''}),
-      result.reason && make('small', {class: 'faint'}, result.reason)];
+      finding && link(`#${finding.rank}`, {tab: 'findings', finding: finding.rank, form: ''})];
   };
   const results = METRICS.map((metric) => entry.verdicts[metric]).filter(Boolean);
   return [
@@ -57,13 +56,16 @@ function modelSection(entry, model) {
     entry.problem ? make('p', {class: 'faint'}, `Unmodelled: ${entry.problem}.`) :
       table(['', 'measured', 'modelled', ''], results.map((result) => [
         [result.metric, result.metric === 'latency' && make('small', {class: 'faint'}, result.detail)],
-        figure(result.measured), figure(result.modelled), verdictCell(result)])),
+        ...[result.measured, result.modelled].map((value) => figure(value).replaceAll('+', ' + ')),
+        verdictCell(result)])),
+    results.filter((result) => result.reason)
+      .map((result) => make('p', {class: 'faint'}, `${result.metric}: ${result.reason}.`)),
   ];
 }
 
 /** @param {string} name @returns {string} */
 function briefly(name) {
-  return name.length > 60 ? `${name.slice(0, 57)}...` : name;
+  return name.length > 44 ? `${name.slice(0, 41)}...` : name;
 }
 
 /** @param {Form} form @param {?Model} model @returns {Child[]} */

@@ -97,7 +97,7 @@ function portsView({cpu}, forms) {
   const patterns = groupBy(withPorts, (form) => form.ports);
   const plainest = (group) => group.reduce((best, form) => (form.name.length < best.name.length ? form : best));
   const heat = (port) => ({
-    title: port, width: 'minmax(36px, 52px)', kind: 'heat', value: (form) => form.pressure.get(port),
+    title: port, width: 'minmax(34px, 52px)', kind: 'heat', value: (form) => form.pressure.get(port),
     text: (form) => (form.pressure.has(port) ? String(Number(form.pressure.get(port).toPrecision(2))).replace(/^0/, '') : ''),
     style: (form) => (form.pressure.has(port) ?
       `background: rgb(var(--heat) / ${Math.min(0.7, 0.08 + 0.42 * form.pressure.get(port))})` : null),

@@ -151,7 +151,7 @@ static void write_registers(FILE *output, const struct machine_state *state,
                     (unsigned long long)state->gprs[i]);
 }
 
-static void write_loop(FILE *output, const struct job_code *code, size_t number)
+static void write_loop(FILE *output, const struct job_code *code)
 {
     struct machine_state state;
     memcpy(&state, code->state.data, sizeof state);
@@ -168,7 +168,7 @@ static void write_loop(FILE *output, const struct job_code *code, size_t number)
     buffer_append_text(&lines, "    \".endr\\n\"\n");
     append_code(&lines, &use, code->rewind);
 
-    fprintf(output, "LOOP(loop%zu,\n", number);
+    fputs("LOOP(measured,\n", output);
     /* Writing a segment register loses the C library's thread pointer. */
     if (state.fs_base)
         fprintf(output,
@@ -184,7 +184,7 @@ static void write_loop(FILE *output, const struct job_code *code, size_t number)
     buffer_free(&lines);
 }
 
-static void write_memory(FILE *output, const struct job_code *code, size_t number)
+static void write_memory(FILE *output, const struct job_code *code)
 {
     struct bytes rest = {code->state.data + sizeof(struct machine_state),
                          code->state.size - sizeof(struct machine_state)};
@@ -192,10 +192,10 @@ static void write_memory(FILE *output, const struct job_code *code, size_t numbe
     struct bytes pattern;
     while (state_next_region(&rest, &region, &pattern)) {
         size_t period = period_of(pattern.data, pattern.size, 1);
-        fprintf(output, "    if (loop == loop%zu)\n        fill((char *)%#llx, %llu, \"", number,
-                (unsigned long long)region.address, (unsigned long long)region.size);
+        fprintf(output, "    fill((char *)%#llx, %llu, \"", (unsigned long long)region.address,
+                (unsigned long long)region.size);
         for (size_t i = 0; i < period; i++)
-            fprintf(output, "%s\\%o", i > 0 && i % 32 == 0 ? "\"\n             \"" : "",
+            fprintf(output, "%s\\%o", i > 0 && i % 32 == 0 ? "\"\n         \"" : "",
                     pattern.data[i]);
         fprintf(output, "\", %zu);\n", period);
     }
@@ -221,17 +221,16 @@ static void fill_hole(void *context, const char *name, FILE *output)
         write_heading(output, reproducer->heading);
     else if (text_equal(name, "results"))
         fputs(reproducer->results, output);
+    else if (text_equal(name, "loop"))
+        write_loop(output, &reproducer->code);
     else
-        for (size_t i = 0; i < reproducer->loop_count; i++)
-            (text_equal(name, "loops") ? write_loop : write_memory)(output, &reproducer->loops[i],
-                                                                    i);
+        write_memory(output, &reproducer->code);
 }
 
 bool reproducer_write(FILE *output, const struct reproducer *reproducer)
 {
-    for (size_t i = 0; i < reproducer->loop_count; i++)
-        if (reproducer->loops[i].state.size < sizeof(struct machine_state))
-            return false;
+    if (reproducer->code.state.size < sizeof(struct machine_state))
+        return false;
     struct reproducer context = *reproducer;
     template_write(output, "reports/x86/reproducer.c.in", fill_hole, &context);
     return true;

@@ -49,17 +49,36 @@ WITH example AS (
     JOIN forms ON (forms.form, forms.run_id) = (entry.form, result.run_id)
     WHERE finding.model_id = ?1 AND rank = ?2
 ),
-chosen AS (
-    SELECT job_id, cycles AS net FROM example JOIN pairs ON form_id = example.id
+chosen (job_id, net, blocker, blocker_cycles, blocker_count, ports, distance) AS (
+    SELECT job_id, cycles, NULL, NULL, NULL, NULL, abs(cycles - measured)
+    FROM example JOIN pairs ON form_id = example.id
     WHERE metric = 'latency' AND source || ' -> ' || destination = detail
       AND data NOT IN ('same-register', 'subnormal')
     UNION ALL
-    SELECT job_id, cycles FROM example JOIN form_throughputs ON form_id = example.id
+    SELECT job_id, cycles, NULL, NULL, NULL, NULL, 1000
+    FROM example JOIN form_throughputs ON form_id = example.id
     WHERE metric != 'latency' AND data = 'ordinary'
+    UNION ALL
+    -- For ports, the narrowest set that holds the port that differs most. For uops, the no-ops.
+    SELECT job_id, jobs.cycles, blocker.form,
+           coalesce(blocker.cycles, jobs.cycles / (blocker_copies + helpers + reading)),
+           blocker_copies + iif(metric = 'uops', helpers, 0), blocker.ports,
+           coalesce(length(blocker.ports), 0) - job_id / 1e9
+    FROM example
+    JOIN jobs ON form_id = example.id
+    JOIN port_experiments ON job_id = jobs.id
+    JOIN port_blockers AS blocker ON blocker.id = blocker_id
+    WHERE reading IS NOT NULL AND jobs.cycles > 0
+      AND CASE metric
+              WHEN 'uops' THEN blocker.kind = 'filler'
+              WHEN 'ports' THEN blocker.ports GLOB substr(detail, 1, length(detail) - 1) || '[0-9]*'
+                                AND instr(substr(blocker.ports, length(detail)), substr(detail, -1))
+          END
 )
-SELECT content, setup, body, rewind, unroll, loop_register, copies, jobs.cycles, net
+SELECT content, setup, body, rewind, unroll, loop_register, copies, jobs.cycles, net, blocker,
+       blocker_cycles, blocker_count, ports
 FROM chosen
 JOIN jobs ON jobs.id = chosen.job_id
 JOIN snippets ON snippets.job_id = jobs.id
 JOIN states ON states.id = state_id
-ORDER BY abs(net - (SELECT measured FROM example));
+ORDER BY distance;

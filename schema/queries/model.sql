@@ -81,8 +81,8 @@ WHERE run_id IN (SELECT run_id FROM scope CROSS JOIN forms ON forms.id = ports_i
 GROUP BY set_id ORDER BY size DESC;
 
 -- name: measured_ports
--- A form that needs no port has one row of NULLs.
-SELECT port, 1.0 * usage.uops / port_sets.size
+-- Cycles, which is what a model counts. A form that needs no port has one row of NULLs.
+SELECT port, usage.cycles / port_sets.size
 FROM form_ports
 LEFT JOIN form_port_sets AS usage USING (form_id)
 LEFT JOIN port_sets ON port_sets.id = usage.set_id

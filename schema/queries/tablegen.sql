@@ -61,7 +61,7 @@ SELECT CAST(round(CASE
 FROM model_forms AS entry WHERE id = ?1;
 
 -- name: measured_sets
-SELECT group_concat(resource.name), usage.uops
+SELECT group_concat(resource.name), usage.cycles
 FROM form_port_sets AS usage
 CROSS JOIN port_set_members AS member USING (set_id)
 CROSS JOIN model_resources AS resource

@@ -19,7 +19,7 @@ SELECT entry.id, latency_id, throughput_id, ports_id, category, entry.latency, e
                 results.note, forms.note),
        EXISTS (SELECT 1 FROM pairs
                WHERE form_id = latency_id AND data NOT IN ('same-register', 'subnormal')
-               GROUP BY source, destination HAVING max(cycles) > 0.6 + 1.05 * min(cycles))
+               GROUP BY source, destination HAVING max(cycles) > 0.5 + 1.02 * min(cycles))
        OR (SELECT max(cycles) > 0.05 + 1.1 * min(cycles) FROM form_throughputs
            WHERE form_id = throughput_id AND data != 'subnormal') IS TRUE
 FROM scope

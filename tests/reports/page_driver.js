@@ -1,0 +1,61 @@
+// Uses the page as a person would, and writes what it sees into an element for page_test.c.
+
+/** @param {string} id @param {string} value */
+function enter(id, value) {
+  document.getElementById(id).value = value;
+  document.getElementById(id).dispatchEvent(new Event('input'));
+}
+
+/** @param {string} selector @param {string} start */
+function press(selector, start) {
+  [...document.querySelectorAll(selector)].find((element) => element.textContent.startsWith(start)).click();
+}
+
+/** @returns {string[]} */
+function drive() {
+  const text = (selector) => document.querySelector(selector).textContent;
+  const count = (selector) => document.querySelectorAll(selector).length;
+  const seen = [`opens: ${text('[aria-current=true]')}`];
+  const [canvas] = document.querySelectorAll('canvas');
+  seen.push(`plotted: ${canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean)}`);
+  enter('query', 'VPMINSD');
+  seen.push(`finding: ${text('#count')}; ${text('#detail').includes('agrees: 1 form')}`);
+
+  press('#tabs button', 'Forms');
+  enter('query', '');
+  seen.push(`all: ${text('#count')}; few rows: ${count('.body .row') < 100}`);
+  press('.head button', 'throughput');
+  seen.push(`slowest: ${text('.body .name')}`);
+  document.getElementById('list').scrollTop = 1e7;
+  document.getElementById('list').dispatchEvent(new Event('scroll'));
+  seen.push(`last: ${text('.body .row:last-child .name')}`);
+  enter('verdict', 'differs');
+  enter('metric', 'ports');
+  seen.push(`wrong ports: ${text('#count')} ${text('.body .name')}`);
+  enter('verdict', '');
+  enter('query', 'add r64,m64');
+  seen.push(`matrix: ${text('#detail table')}`, `command: ${text('#detail pre:last-child').split('\n')[0]}`);
+  enter('query', 'img');
+  seen.push(`as text: ${text('#detail h2').length} ${count('img, script') } ${text('#machine').includes('/script')}`);
+
+  enter('query', '');
+  press('#tabs button', 'Port');
+  seen.push(`ports: ${count('.head .heat')}, coloured: ${count('.heat[style]') > 8}`);
+  const background = () => getComputedStyle(document.body).backgroundColor;
+  const light = background();
+  press('#theme', '');
+  seen.push(`theme changes: ${background() !== light}`);
+
+  enter('cpu', [...document.querySelectorAll('#cpu option')].find((option) => !option.selected).value);
+  press('#tabs button', 'Forms');
+  seen.push(`measured: ${text('#detail pre').startsWith('imul')} ${count('#detail circle') > 3}`);
+  return seen;
+}
+
+const outcome = document.createElement('pre');
+try {
+  outcome.textContent = ['SEEN', ...drive(), ''].join('\n');
+} catch (error) {
+  outcome.textContent = `SEEN\n${error.stack}`;
+}
+document.body.replaceChildren(outcome);

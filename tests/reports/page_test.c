@@ -1,0 +1,75 @@
+#include "tests/harness/results.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#define DB "opsweep.db"
+
+/* A real sweep for samples and code, and a second CPU with 20,000 forms and names to escape. */
+static void create_database(void)
+{
+    results_create(DB);
+    test_sql(DB, "UPDATE runs SET host = '</script><!--<script>';"
+                 "UPDATE forms SET form = '<img src=x>{{data}}' WHERE form = 'push fs'");
+    EXPECT(0, "compare", "--label", "</select><img>");
+    CHECK_TEXT(
+        test_sql(
+            DB,
+            "WITH RECURSIVE n (i) AS (SELECT 100 UNION ALL SELECT i + 1 FROM n WHERE i < 20099) "
+            "INSERT INTO forms (id, run_id, form) SELECT i, 1, 'filler ' || i FROM n;"
+            "INSERT INTO form_results (form_id, status, throughput) "
+            "SELECT id, 'ok', id / 1e6 FROM forms WHERE id >= 100"),
+        "");
+    EXPECT(0, "sweep", "--filter", "imul r64, r64", "--modes", "latency,throughput");
+}
+
+static void works_in_a_browser(void)
+{
+    static const char *const expected[] = {
+        "opens: LLVM findings\n",
+        "plotted: true\n",
+        "finding: 1 finding; true\n",
+        "all: 20,024 forms; few rows: true\n",
+        "slowest: cpuid\n",
+        "last: filler 100\n",
+        "wrong ports: 1 form imul r32, r32\n",
+        "op11.00LLVM 1op2≤ 9.00op2.base5.02LLVM 5\n",
+        "command: opsweep sweep --filter 'add r64, m64'\n",
+        "as text: 19 3 true\n",
+        "ports: 11, coloured: true\n",
+        "theme changes: true\n",
+        "measured: true true\n",
+    };
+    create_database();
+    struct buffer page = {0};
+    buffer_append_text(&page,
+                       OUTPUT(EXPECT(0, "compare", "--model", "</select><img>", "--html", "-")));
+    CHECK(!strstr(buffer_text(&page), "http:") && !strstr(buffer_text(&page), "https:"));
+    buffer_append_text(&page, "<script>");
+    results_read_source(&page, "tests/reports/page_driver.js");
+    buffer_append_text(&page, "</script>");
+    test_write_file("page.html", buffer_text(&page));
+    buffer_free(&page);
+
+    const char *document = OUTPUT(
+        test_run((const char *[]){"chromium", "--headless", "--no-sandbox", "--disable-gpu",
+                                  "--user-data-dir=profile", "--disable-background-networking",
+                                  "--host-resolver-rules=MAP * ~NOTFOUND", "--window-size=1400,900",
+                                  "--dump-dom", "page.html", NULL},
+                 ""));
+    const char *seen = strstr(document, "<pre>SEEN");
+    TABLE_EACH(line, expected)
+        CHECK_CONTAINS(seen, *line);
+}
+
+static void report_needs_no_comparison(void)
+{
+    results_create(DB);
+    CHECK_CONTAINS(OUTPUT(EXPECT(0, "report", "--html", "-")), "\"vextractf128 xmm, ymm, imm8\"");
+    EXPECT(2, "report");
+    test_sql(DB, "DELETE FROM forms");
+    CHECK_CONTAINS(ERRORS(EXPECT(1, "report", "--html", "page.html")), "no results");
+    CHECK(access("page.html", F_OK) != 0);
+}
+
+const struct test tests[] = {TEST(works_in_a_browser), TEST(report_needs_no_comparison), {0}};
