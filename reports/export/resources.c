@@ -86,7 +86,7 @@ void resources_drop_implied(const struct resources *resources, struct layers *la
     static const struct {
         const char *inner, *outer;
     } nestings[] = {
-        {"Zn?Load.*", "Zn?LSU.*"}, {"Zn?Store.*", "Zn?LSU.*"}, {"Zn?FPSt", "Zn?FP45.*"}};
+        {"Zn?Load.*", "Zn?LSU.*"}, {"Zn?Store.*", "Zn?LSU.*"}, {"Zn?FPSt", "Zn?FP*45.*"}};
     TABLE_EACH(nesting, nestings)
         for (size_t inner = 0; inner < layers->count; inner++)
             for (size_t outer = 0; outer < layers->count; outer++)

@@ -63,7 +63,7 @@ static void write_port_results(struct buffer *results, const struct query *job)
 {
     buffer_append_text(results, "    // The loop is full of `");
     append_name(results, query_text(job, JOB_BLOCKER));
-    buffer_printf(results, "`, so each uop that competes with those adds one's time.\n"
+    buffer_printf(results, "`; each uop that competes with it takes as long as one.\n"
                            "    printf(\"%%.2f uops on ");
     append_name(results, query_text_or(job, JOB_BLOCKED_PORTS, "dispatch slots"));
     buffer_printf(results, "\\n\", each / %.4f - %g);\n", query_real(job, JOB_BLOCKER_CYCLES),

@@ -44,14 +44,14 @@ static const struct pool {
     const char *ports, *units;
     bool limits_loads; /* the model also uses it to say how many vector loads fit in a cycle */
 } pools[] = {
-    {"LD?", "*Load.*"}, {"ST?", "*Store.*"}, {"FP4", "*FP45.*", true}, {"FP5", "*FP45.*", true}};
+    {"LD?", "*Load.*"}, {"ST?", "*Store.*"}, {"FP4", "*FP*45.*", true}, {"FP5", "*FP*45.*", true}};
 
 /* A port is letters and one hexadecimal digit; a unit ends with a word and a decimal number. */
 static bool names_agree(const char *port, const char *unit)
 {
     static const struct {
         const char *letters, *word;
-    } spellings[] = {{"p", "Port"}, {"FP", "FPU"}};
+    } spellings[] = {{"p", "Port"}, {"FP", "FPU"}, {"FP", "FPP"}};
     size_t letters = strlen(port) - (*port != 0);
     size_t stem = strlen(unit);
     while (stem > 0 && isdigit((unsigned char)unit[stem - 1]))

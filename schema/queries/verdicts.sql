@@ -191,6 +191,11 @@ WITH figures AS (
                WHEN varies THEN 'it depends on the data'
                WHEN NOT EXISTS (SELECT 1 FROM model_resources WHERE model_id = ?1 AND port NOTNULL)
                    THEN 'none of the model''s resources could be matched to a measured port'
+               WHEN difference.port IS NULL OR method = 'counted' THEN NULL
+               WHEN judged.category IN ('COND_BR', 'UNCOND_BR', 'CALL', 'RET')
+                    OR EXISTS (SELECT 1 FROM json_each(iif(json_valid(operands), operands, '[]'))
+                               WHERE value ->> 'type' = 'memory' AND value ->> 'access' LIKE '%w')
+                   THEN 'a store or a branch can hide its other uops from the clock'
            END AS doubt
     FROM judged
     CROSS JOIN forms ON forms.id = ports_id

@@ -1,4 +1,5 @@
--- Injected results in the manner of a Zen 3. `imul r32, r32` and `vpminsd` are wrong on purpose.
+-- Injected results in the manner of a Zen 3. The ports of `imul r32, r32`, the uops of `mov` and the
+-- latency of `vpminsd` are wrong on purpose.
 
 INSERT INTO runs (kind, uarch, cpu_model, cpu_signature, host, meter, version, finished_at)
 VALUES ('sweep', 'znver3', 'Injected Zen 3', 'AuthenticAMD:19:01:1', 'alpha', 'clock', 'test',
@@ -86,7 +87,7 @@ SELECT port_sets.id, rtrim(ports, '0123') || value
 FROM port_sets, json_each('[0, 1, 2, 3]') WHERE instr(ports, value);
 
 INSERT INTO form_ports (form_id, ports, uops, method)
-SELECT id, iif(ports = '', '', '1*' || replace(ports, '+', '+1*')), iif(form LIKE 'popcnt%', 3, 1),
+SELECT id, iif(ports = '', '', '1*' || replace(ports, '+', '+1*')), iif(form LIKE 'mov%', 3, 1),
        'inferred'
 FROM given JOIN forms USING (form) WHERE ports IS NOT NULL;
 

@@ -77,7 +77,7 @@ static void check_ports(void)
     CHECK_CONTAINS(test_sql(DB, "SELECT reason FROM model_comparison "
                                 "WHERE form = 'imul r32, r32' AND metric = 'ports'"),
                    "ALU2 has 1 but Zn3ALU2 has 0");
-    CHECK_TEXT(row("popcnt r64, r64", "uops"), "differs|1.0");
+    CHECK_TEXT(row("mov r64, r64", "uops"), "differs|1.0");
 }
 
 static void every_llvm_gives_the_same_verdicts(void)

@@ -26,12 +26,20 @@ static void lists_the_largest_change_first(void)
     test_sql(
         "b.db",
         "UPDATE runs SET cpu_model = 'Another';"
-        "UPDATE pairs SET cycles = 4" OF("imul r64, r64") "UPDATE form_throughputs SET cycles = "
-                                                          "40" OF("vpgatherdd ymm, vsib_ymm, ymm") "UPDATE form_results SET ports = '1*ALU1'" OF(
-                                                              "imul r32, r32") "UPDATE forms SET "
-                                                                               "form = 'renamed' "
-                                                                               "WHERE form = "
-                                                                               "'cpuid'");
+        "UPDATE pairs SET cycles = 4" OF(
+            "imul r64, r64") "UPDATE form_throughputs SET cycles = "
+                             "40" OF("vpgatherdd ymm, vsib_ymm, ymm") "UPDATE form_results SET "
+                                                                      "ports = '1*ALU1'" OF(
+                                                                          "imul r32, r32") "UPDATE "
+                                                                                           "forms "
+                                                                                           "SET "
+                                                                                           "form = "
+                                                                                           "'rename"
+                                                                                           "d' "
+                                                                                           "WHERE "
+                                                                                           "form = "
+                                                                                           "'cpuid"
+                                                                                           "'");
     const char *expected = "form,metric,detail,a,b,change,ratio\n"
                            "\"vpgatherdd ymm, vsib_ymm, ymm\",throughput,,8,40,32,5\n"
                            "\"imul r64, r64\",latency,op1 -> op1,3,4,1,1.33333333333333\n"

@@ -18,7 +18,7 @@ static void create_database(void)
             "WITH RECURSIVE n (i) AS (SELECT 100 UNION ALL SELECT i + 1 FROM n WHERE i < 20099) "
             "INSERT INTO forms (id, run_id, form) SELECT i, 1, 'filler ' || i FROM n;"
             "INSERT INTO form_results (form_id, status, throughput) "
-            "SELECT id, 'ok', id / 1e6 FROM forms WHERE id >= 100"),
+            "SELECT id, 'ok', id / 1e3 FROM forms WHERE id >= 100"),
         "");
     EXPECT(0, "sweep", "--filter", "imul r64, r64", "--modes", "latency,throughput");
 }
