@@ -48,7 +48,7 @@ function drive() {
 
   enter('cpu', [...document.querySelectorAll('#cpu option')].find((option) => !option.selected).value);
   press('#tabs button', 'Forms');
-  seen.push(`measured: ${text('#detail pre').startsWith('imul')} ${count('#detail circle') > 3}`);
+  seen.push(`measured: ${text('#detail pre').includes('imul r')} ${count('#detail circle') > 3}`);
   return seen;
 }
 
