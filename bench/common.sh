@@ -1,4 +1,5 @@
-# Sourced by every benchmark. Sets root, opsweep, cpus (those allowed) and scratch (an empty folder).
+# Sourced by every benchmark. Sets root, opsweep, llvm (its tools' folder), cpus (those allowed) and
+# scratch (an empty folder).
 # The folder and any background jobs go when the benchmark ends.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
@@ -11,3 +12,5 @@ cpus=()
 for range in $(sed -n 's/^Cpus_allowed_list:\s*//p' /proc/self/status | tr , ' '); do
     cpus+=($(seq "${range%-*}" "${range#*-}"))
 done
+
+llvm=${LLVM_BIN:-$(printf '%s\n' /usr/lib/llvm-*/bin | sort -V | tail -1)}

@@ -18,7 +18,7 @@ enum job_trait {
     JOB_MISSES_CACHES = 1 << 0,
     JOB_MISSES_BRANCHES = 1 << 1,
     JOB_COUNTS_PORTS = 1 << 2,    /* read uop and port counters too, where there are any */
-    JOB_NEEDS_PRECISION = 1 << 3, /* take every sample that an attempt allows */
+    JOB_NEEDS_PRECISION = 1 << 3, /* take more and longer samples */
     JOB_UNTIMED_SETUP = 1 << 4,   /* the set-up code may be slow: start the clock after it */
 };
 

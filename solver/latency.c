@@ -24,7 +24,9 @@ static void judge_negative(const struct pair_evidence *evidence, double net,
     if (net >= -noise_of(chain)) {
         latency->cycles = 0;
         latency->is_eliminated = !latency->is_upper_bound;
-    } else if (chain->total > 0.85 * (chain->helpers + evidence->assumed_cycles)) {
+    } else if (chain == &evidence->direct &&
+               chain->total > 0.85 * (chain->helpers + evidence->assumed_cycles)) {
+        /* In a stretched chain this is ordinary: the core overlaps only so many helpers. */
         latency->quality = "impossible";
         latency->reason = "the chain took a little less than its helpers alone";
     } else if (evidence->is_same_register) {

@@ -357,6 +357,13 @@ bool operand_is_encoded_register(const struct operand *operand)
     return operand->kind == OPERAND_REGISTER && operand->field != FIELD_FIXED;
 }
 
+bool operands_share_fixed_register(const struct operand *left, const struct operand *right)
+{
+    return left->kind == OPERAND_REGISTER && right->kind == OPERAND_REGISTER &&
+           left->field == FIELD_FIXED && right->field == FIELD_FIXED && left->file == right->file &&
+           left->number == right->number;
+}
+
 const char *gpr_name(unsigned number)
 {
     return ZydisRegisterGetString((ZydisRegister)(ZYDIS_REGISTER_RAX + number));

@@ -157,4 +157,6 @@ size_t form_decode(struct form *form, struct bytes code);
 const struct operand *form_explicit_address(const struct form *form);
 bool form_uses_file(const struct form *form, enum register_file file);
 bool operand_is_encoded_register(const struct operand *operand);
+/* Whether both are parts of one register that the opcode implies, such as al and ax. */
+bool operands_share_fixed_register(const struct operand *left, const struct operand *right);
 const char *gpr_name(unsigned number);

@@ -31,7 +31,9 @@ static bool is_source(const struct chain *chain, size_t operand)
     if (pair->shares_register)
         return operand_is_encoded_register(described) &&
                described->file == end_operand(chain->form, &pair->source)->file;
-    return pair->source.kind == END_OPERAND && pair->source.operand == operand;
+    return pair->source.kind == END_OPERAND &&
+           (pair->source.operand == operand ||
+            operands_share_fixed_register(described, end_operand(chain->form, &pair->source)));
 }
 
 static void choose_style(struct chain *chain)
@@ -45,10 +47,7 @@ static void choose_style(struct chain *chain)
         return;
     const struct operand *source = end_operand(chain->form, &pair->source);
     const struct operand *destination = end_operand(chain->form, &pair->destination);
-    bool is_one_register =
-        is_source(chain, pair->destination.operand) ||
-        (source->field == FIELD_FIXED && destination->field == FIELD_FIXED &&
-         source->file == destination->file && source->number == destination->number);
+    bool is_one_register = is_source(chain, pair->destination.operand);
     chain->alternates = !is_one_register && source->field != FIELD_FIXED &&
                         destination->field != FIELD_FIXED && source->file == destination->file &&
                         source->is_high_byte == destination->is_high_byte;
@@ -118,9 +117,16 @@ static struct link_end link_end_of(const struct chain *chain, const struct end *
     if (end->kind == END_BASE)
         return (struct link_end){.place = gpr_place(binding->instruction.address.base),
                                  .value = binding->base_value};
-    return (struct link_end){
-        .place = operand->kind == OPERAND_MEMORY ? carrier : binding_place(binding, end->operand),
-        .value = binding->values[end->operand].pattern};
+    const struct operand_value *value = &binding->values[end->operand];
+    if (operand->kind != OPERAND_MEMORY)
+        return (struct link_end){.place = binding_place(binding, end->operand),
+                                 .value = value->pattern};
+    /* A small integer would be a subnormal to the helpers of a floating-point carrier. */
+    bool is_retyped = carrier.element != operand->element && operand->element == ELEMENT_INTEGER &&
+                      !value->is_pinned;
+    return (struct link_end){.place = carrier,
+                             .value = is_retyped ? pattern_of_float(1, carrier.element)
+                                                 : value->pattern};
 }
 
 static void take_carriers(struct chain *chain)
@@ -155,6 +161,9 @@ static void emit_breakers(struct chain *chain)
         const struct operand *operand = &form->operands[i];
         bool is_overwritten =
             operand->writes || (chain->alternates && i == chain->pair->destination.operand);
+        for (size_t j = 0; j < form->operand_count; j++)
+            is_overwritten |= form->operands[j].writes &&
+                              operands_share_fixed_register(&form->operands[j], operand);
         if (operand->kind == OPERAND_REGISTER && operand->file != FILE_OTHER && operand->reads &&
             is_overwritten && !is_source(chain, i))
             binding_restore(&chain->binding, i);

@@ -48,12 +48,12 @@ static void add_flags(struct ends *ends, unsigned flag, const char *name)
     extend_name(end, name);
 }
 
-static bool lists_fixed_gpr(const struct form *form, uint8_t number)
+static bool lists_gpr(const struct form *form, uint8_t number)
 {
     for (size_t i = 0; i < form->operand_count; i++) {
         const struct operand *operand = &form->operands[i];
         if (operand->kind == OPERAND_REGISTER && operand->file == FILE_GPR &&
-            operand->field == FIELD_FIXED && operand->number == number)
+            (operand->field == FIELD_FIXED || number != RSP) && operand->number == number)
             return true;
     }
     return false;
@@ -66,9 +66,8 @@ static void list_sources(const struct form *form, struct ends *sources)
         if (operand->kind <= OPERAND_MEMORY && operand->reads)
             add_operand(sources, form, i, END_OPERAND);
         bool is_explicit = operand == form_explicit_address(form);
-        if (is_explicit
-                ? form->shape & SHAPE_BASE
-                : operand->kind == OPERAND_MEMORY && !lists_fixed_gpr(form, operand->number))
+        if (is_explicit ? form->shape & SHAPE_BASE
+                        : operand->kind == OPERAND_MEMORY && !lists_gpr(form, operand->number))
             add_operand(sources, form, i, END_BASE);
         if (is_explicit && form->shape & SHAPE_INDEX)
             add_operand(sources, form, i, END_INDEX);

@@ -15,16 +15,20 @@ static bool is_written_register(const struct operand *operand)
 }
 
 /* The stack engine renames rsp without a chain, and writing to it would cost a synchronisation. */
-static bool is_carried(const struct operand *operand)
+static bool is_carried(const struct form *form, const struct operand *operand)
 {
-    return is_written_register(operand) && operand->reads && operand->field == FIELD_FIXED &&
+    bool is_read = false;
+    for (size_t i = 0; i < form->operand_count; i++)
+        is_read |=
+            form->operands[i].reads && operands_share_fixed_register(&form->operands[i], operand);
+    return is_written_register(operand) && is_read &&
            !(operand->file == FILE_GPR && operand->number == RSP);
 }
 
 bool stream_has_carried_dependency(const struct form *form)
 {
     for (size_t i = 0; i < form->operand_count; i++)
-        if (is_carried(&form->operands[i]))
+        if (is_carried(form, &form->operands[i]))
             return true;
     return form->flags_read && form->flags_written;
 }
@@ -54,7 +58,7 @@ static bool is_broken(const struct stream *stream, size_t index)
     if (operand->reads && (binding->values[index].is_pinned || binding->form->is_repeated))
         return true;
     return operand->field == FIELD_FIXED
-               ? is_carried(operand) && stream->options.breaking >= BREAK_CARRIED
+               ? is_carried(binding->form, operand) && stream->options.breaking >= BREAK_CARRIED
                : stream->options.breaking == BREAK_ALL;
 }
 

@@ -78,3 +78,11 @@ UPDATE form_ports
 SET ports = ?2, uops = ?3, method = ?4, predicted = ?5, bottleneck = ?6, reason = ?7, next_step = ?8,
     slots = ?9
 WHERE form_id = ?1;
+
+-- name: evidence
+SELECT coalesce(ports, 'dispatch slots') AS filling, blocker_copies AS copies, port_blockers.form AS blocker,
+       cycles_per_round AS cycles, reading AS adds, job_id AS job
+FROM (SELECT id, cycles AS cycles_per_round FROM jobs WHERE form_id = ?1) AS jobs
+JOIN port_experiments ON job_id = jobs.id
+JOIN port_blockers ON port_blockers.id = blocker_id
+ORDER BY blocker_id, job_id;

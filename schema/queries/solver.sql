@@ -14,10 +14,10 @@ WHERE form_id IN (SELECT form_id FROM forms JOIN jobs ON form_id = forms.id
                   WHERE forms.run_id = ?1 AND kind = 'throughput');
 
 -- name: choose_throughputs
--- The fastest variant counts. One that did not settle counts only if no other did.
+-- The fastest variant counts. One that did not settle counts only if it is far ahead.
 INSERT INTO form_throughputs (form_id, data, cycles, spread, quality, job_id)
 SELECT form_id, data, cycles, spread, quality, id FROM (
-    SELECT jobs.*, min(jobs.cycles + 1e9 * (quality != 'good'))
+    SELECT jobs.*, min(jobs.cycles * iif(quality = 'good', 1, 1.25))
     FROM forms JOIN jobs ON form_id = forms.id
     WHERE forms.run_id = ?1 AND kind = 'throughput' AND state = 'done'
     GROUP BY forms.id, data);

@@ -5,13 +5,13 @@ SELECT forms.run_id, forms.form, forms.mnemonic, forms.isa, results.status, resu
 FROM forms
 LEFT JOIN form_results AS results ON results.form_id = forms.id;
 
--- For each CPU and form, each metric from the newest run that measured it. The run and the status
+-- For each CPU and form, each metric from the newest sweep that measured it. The run and the status
 -- are those of the newest run that measured anything.
 CREATE VIEW latest AS
 WITH history AS NOT MATERIALIZED (
     SELECT summary.*, runs.uarch, runs.cpu_model, runs.cpu_signature, runs.started_at,
            status IN ('ok', 'unstable') IS TRUE AS is_measured
-    FROM summary JOIN runs ON runs.id = summary.run_id
+    FROM summary JOIN runs ON runs.id = summary.run_id AND runs.kind = 'sweep'
 ),
 newest AS NOT MATERIALIZED (
     SELECT *, max(is_measured || started_at || printf('%9d', run_id)) FROM history

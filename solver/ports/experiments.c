@@ -213,7 +213,7 @@ void experiments_read_form(const struct experiments *experiments, int64_t form_i
             database_execute(experiments->database, "ports/set_reading",
                              VALUES(experiment.job_id, reading.value));
         if (experiment.blocker == MODEL_FILLER) {
-            form->slots = reading.value;
+            form->slots = isnan(form->slots) ? reading.value : (form->slots + reading.value) / 2;
         } else if (model->blockers[experiment.blocker].set_count > 0) {
             if (reading.copies > 0)
                 reading.floor = fit_floor(model, reading.blocker, reading.copies,

@@ -188,13 +188,13 @@ static unsigned count_oddities(const struct search *search)
     for (size_t i = 0; i < search->term_count; i++) {
         if (search->counts[i] > 0 && search->terms[i].blocker)
             uses[search->terms[i].blocker->kind] = true;
-        else
-            count += search->counts[i] > 0;
+        else if (search->counts[i] > 0)
+            count++;
     }
     for (size_t i = 0; i < evidence->reading_count; i++) {
         const struct blocker *blocker = &search->model->blockers[evidence->readings[i].blocker];
         if (blocker_is_memory(blocker) && !uses[blocker->kind] && evidence->readings[i].value > 0.5)
-            count += 2;
+            count++;
     }
     return count;
 }
@@ -216,7 +216,7 @@ static void consider(struct search *search, const double *predicted, unsigned uo
     double explained = fmax(answer.usage.cycles, evidence->slots * search->model->slot_cycles);
     answer.cost += oddity_cost * fmin(1, 3 * fmax(0, 0.9 - explained / evidence->throughput));
     answer.cost += uops > evidence->slots ? oddity_cost : 0.01 * (uops < evidence->slots);
-    answer.cost += oddity_cost * count_oddities(search);
+    answer.cost += 2 * oddity_cost * count_oddities(search);
     if (answer.cost < search->best.cost) {
         if (!has_same_ports(&answer.usage, &search->best.usage))
             search->second = search->best;

@@ -130,21 +130,21 @@ static struct conclusion conclude(struct solution *solution, int64_t form_id, do
         conclusion.reason = "its microcode holds up the blockers, which hides its ports";
         return conclusion;
     }
-    if (fabs(form.slots - round(form.slots)) <= slot_tolerance && form.slots > 0.5)
+    double off_whole = fabs(form.slots - round(form.slots));
+    if (off_whole <= slot_tolerance && form.slots > 0.5)
         conclusion.uops = round(form.slots);
     form.evidence.throughput = throughput;
-    form.evidence.slots = (unsigned)fmax(1, ceil(form.slots - slot_tolerance));
+    form.evidence.slots = (unsigned)fmax(1, round(form.slots));
     if (solution->experiments.was_blocked)
         conclude_usage(solution, form_id, &form.evidence, &conclusion);
     else
         conclusion.reason = not_yet;
     conclusion.is_counted = form.is_counted && form.was_blocked;
-    conclusion.next_step =
-        !solution->experiments.was_blocked ? "block"
-        : !form.was_repeated &&
-                (conclusion.is_doubtful || (isnan(conclusion.uops) && !conclusion.is_microcoded))
-            ? "repeat"
-            : NULL;
+    conclusion.next_step = !solution->experiments.was_blocked ? "block"
+                           : !form.was_repeated && (conclusion.is_doubtful ||
+                                                    (off_whole > 0.25 && !conclusion.is_microcoded))
+                               ? "repeat"
+                               : NULL;
     if (conclusion.is_microcoded && isnan(solution->experiments.counted_alone[MODEL_FILLER]))
         conclusion.uops = NAN;
     return conclusion;
