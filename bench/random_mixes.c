@@ -12,6 +12,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum {
     MIXES = 1000,
@@ -21,7 +22,9 @@ enum {
 
 static const char usage_sql[] =
     "SELECT forms.form, summary.throughput, summary.uops, port_sets.ports, form_port_sets.cycles,"
-    "       (SELECT cycles FROM port_blockers WHERE run_id = forms.run_id AND kind = 'filler') "
+    "       (SELECT cycles FROM port_blockers WHERE run_id = forms.run_id AND kind = 'filler'),"
+    "       coalesce((SELECT max(round_trip) FROM pairs WHERE form_id = forms.id"
+    "                 AND source = destination), (summary.uops > 1) * latency_min) "
     "FROM forms JOIN summary USING (form, run_id) JOIN form_port_sets ON form_id = forms.id "
     "JOIN port_sets ON port_sets.id = set_id "
     "WHERE forms.run_id = (SELECT max(id) FROM runs) AND summary.uops NOTNULL ORDER BY forms.id";
@@ -29,6 +32,7 @@ static const char usage_sql[] =
 struct mapped_form {
     struct subject subject;
     double throughput, slots;
+    double chain; /* from its result to the next copy that reads it, or may wait for it falsely */
     struct port_demand demands[MOST_SETS];
     size_t demand_count;
 };
@@ -46,7 +50,8 @@ static void load_forms(struct database *database)
         if (!last || !text_equal(last->subject.form.name, query_text(rows, 0))) {
             last = ARRAY_PUSH(&forms);
             *last = (struct mapped_form){.throughput = query_real(rows, 1),
-                                         .slots = query_real(rows, 2)};
+                                         .slots = query_real(rows, 2),
+                                         .chain = query_real(rows, 6)};
             subject_init(&last->subject, &target, query_text(rows, 0));
         }
         if (last->demand_count < MOST_SETS)
@@ -70,18 +75,36 @@ static bool suits(const struct form *form, const struct form *first)
            (form->vector_bits == 0 || is_sse == wants_sse);
 }
 
+static double predict(const struct mapped_form *const *chosen, double helpers, double *slowest)
+{
+    struct port_demand demands[FORMS_IN_A_MIX * MOST_SETS];
+    size_t count = 0;
+    double slots = helpers;
+    for (size_t i = 0; i < FORMS_IN_A_MIX; i++) {
+        memcpy(demands + count, chosen[i]->demands, chosen[i]->demand_count * sizeof *demands);
+        count += chosen[i]->demand_count;
+        slots += chosen[i]->slots;
+        *slowest = fmax(*slowest, chosen[i]->throughput);
+    }
+    return fmax(bound_cycles(demands, count, NULL), slots * slot_cycles);
+}
+
 static void draw(const struct mapped_form **chosen, struct mix_part *parts)
 {
     for (size_t i = 0; i < FORMS_IN_A_MIX; i++) {
         do
             chosen[i] = &forms.items[(size_t)lrand48() % forms.count];
         while (!suits(&chosen[i]->subject.form, &chosen[0]->subject.form));
-        const struct form *form = &chosen[i]->subject.form;
-        const struct operand *memory = form_explicit_address(form);
-        bool is_in_memory = memory && memory->reads && memory->writes;
-        parts[i] = (struct mix_part){
-            &chosen[i]->subject, 1, is_in_memory ? 8 : 1,
-            stream_reads_destination(form) && !is_in_memory ? BREAK_ALL : BREAK_PINNED};
+    }
+    /* Results rotate through so many registers that no chain of them can be the limit. */
+    double slowest = 0;
+    double cycles = predict(chosen, 0, &slowest);
+    for (size_t i = 0; i < FORMS_IN_A_MIX; i++) {
+        unsigned rotation = 1;
+        while (rotation * cycles < 1.25 * chosen[i]->chain)
+            rotation += rotation < 4 ? 1 : 2 + rotation / 8 * 2;
+        parts[i] = (struct mix_part){&chosen[i]->subject, 1, MIN(rotation, 12),
+                                     .needs_whole_rotation = true};
     }
 }
 
@@ -97,20 +120,6 @@ static double measure(struct runner_link *runner, const struct job_code *code)
     for (size_t i = 0; i < reply.sample_count; i++)
         cycles[i] = reply.samples[i].cycles;
     return statistics_quantile(cycles, reply.sample_count, 0.5);
-}
-
-static double predict(const struct mapped_form *const *chosen, double helpers, double *slowest)
-{
-    struct port_demand demands[FORMS_IN_A_MIX * MOST_SETS];
-    size_t count = 0;
-    double slots = helpers;
-    for (size_t i = 0; i < FORMS_IN_A_MIX; i++) {
-        memcpy(demands + count, chosen[i]->demands, chosen[i]->demand_count * sizeof *demands);
-        count += chosen[i]->demand_count;
-        slots += chosen[i]->slots;
-        *slowest = fmax(*slowest, chosen[i]->throughput);
-    }
-    return fmax(bound_cycles(demands, count, NULL), slots * slot_cycles);
 }
 
 static void run_mixes(void)

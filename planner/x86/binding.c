@@ -157,6 +157,10 @@ void binding_open(struct binding *binding, struct snippet *snippet, const struct
 uint32_t binding_allowed(const struct binding *binding, size_t operand)
 {
     const struct operand *described = &binding->form->operands[operand];
+    if (binding->prefers_upper_vectors && binding->form->opcode.scheme == SCHEME_EVEX &&
+        described->file == FILE_VECTOR && described->field == FIELD_REG && described->writes &&
+        !binding->values[operand].is_pinned)
+        return (uint32_t)ANY_REGISTER << 16;
     if (described->file != FILE_GPR || !binding->has_high_byte)
         return ANY_REGISTER;
     return described->register_bits == 8 ? LOW_FOUR : LOW_EIGHT;

@@ -16,7 +16,8 @@ struct binding {
     bool is_pointer[FORM_MAX_OPERANDS];    /* a register that an implicit access goes through */
     uint32_t addresses[FORM_MAX_OPERANDS]; /* of the memory that each memory operand touches */
     struct pattern base_value, index_value;
-    bool has_high_byte; /* which rules out a REX prefix */
+    bool prefers_upper_vectors; /* for EVEX results that no helper touches, to spare the others */
+    bool has_high_byte;         /* which rules out a REX prefix */
 };
 
 /* The snippet must have admitted the subject. Fixed registers get their values here. */

@@ -51,6 +51,7 @@ static void open_streams(struct mix *mix)
                         (struct stream_options){.breaking = part->breaking,
                                                 .max_registers = part->rotation,
                                                 .max_addresses = 2 * part->rotation});
+        mix->streams[i].binding.prefers_upper_vectors = part->breaking != BREAK_ALL;
     }
 }
 
@@ -138,6 +139,9 @@ bool mix_build(struct snippet *snippet, const struct mix_part *parts, size_t cou
         if (is_stream(&parts[i]))
             stream_fill_pools(&mix.streams[i]);
         moves_pointers |= mix.streams[i].moves_pointers;
+        if (parts[i].needs_whole_rotation && mix.streams[i].rotation > 0 &&
+            mix.streams[i].rotation < parts[i].rotation)
+            snippet->problem = "there are too few registers for it";
     }
     /* The x87 stack has its own way round, so its copies come first and all together. */
     unsigned fewest_rounds = 1;

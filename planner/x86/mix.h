@@ -12,6 +12,7 @@ struct mix_part {
     unsigned copies;               /* in each round; may be 0 */
     unsigned rotation;             /* the registers or addresses that a result goes through */
     enum breaking breaking;
+    bool needs_whole_rotation; /* otherwise it makes do with the registers that are left */
 };
 
 /* Why the form cannot be in a mix, or NULL. */

@@ -13,10 +13,10 @@ enum {
     TILE_CONFIG_SIZE = 64,
 };
 
-/* Sixteen vectors hide every latency, and need no EVEX helpers. k0 cannot be a write mask. */
+/* k0 cannot be a write mask. */
 static const uint32_t usable[FILE_COUNT] = {
     [FILE_GPR] = 0xffff & ~(1U << RSP | 1U << SNIPPET_LOOP_REGISTER),
-    [FILE_VECTOR] = 0xffff,
+    [FILE_VECTOR] = UINT32_MAX,
     [FILE_MASK] = 0xfe,
     [FILE_MMX] = 0xff,
     [FILE_TILE] = 0xff,

@@ -9,7 +9,7 @@ enum {
     SNIPPET_LOOP_REGISTER = R15,
     SNIPPET_MAX_HELPERS = 6,
     SNIPPET_MAX_CONSTANTS = 12,
-    ANY_REGISTER = 0xffff,
+    ANY_REGISTER = 0xffff, /* sixteen vectors hide every latency, and need no EVEX helpers */
 };
 
 /* A register, with what is needed to choose instructions for it. */
