@@ -36,7 +36,8 @@ static int open_program(void)
     return moved;
 }
 
-/* The runner gets its socket, and no terminal, environment or other descriptor of ours. */
+/* The runner gets its socket, and no terminal, environment or other descriptor of ours. With
+ * restartable sequences, the kernel would write to a page of both processes after every fork. */
 static int spawn(pid_t *pid, int program, int socket)
 {
     char path[32];
@@ -49,7 +50,7 @@ static int spawn(pid_t *pid, int program, int socket)
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
         posix_spawn_file_actions_addclose(&actions, stream);
     int failure = posix_spawn(pid, path, &actions, NULL, (char *[]){"opsweep-runner", NULL},
-                              (char *[]){NULL});
+                              (char *[]){"GLIBC_TUNABLES=glibc.pthread.rseq=0", NULL});
     posix_spawn_file_actions_destroy(&actions);
     return failure;
 }

@@ -15,7 +15,7 @@ enum {
     SHORT_RUN_CYCLES = 1500,
     /* Beyond this the loop's own cost is negligible, and more copies only make pacing coarse. */
     ITERATION_CYCLES = 800,
-    WIDE_VECTOR_WARM_UP_CYCLES = 80000,
+    WIDE_VECTOR_WARM_UP_CYCLES = 40000,
     ENOUGH_SAMPLES = 5,
     ENOUGH_PRECISE_SAMPLES = 7,
     HOPELESS_REJECTIONS = 6,

@@ -4,10 +4,12 @@
 #include "collector/x86/switch.h"
 #include "collector/x86/vector_image.h"
 
+#include <asm/hwcap2.h>
 #include <asm/prctl.h>
 #include <linux/audit.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/syscall.h>
@@ -25,12 +27,14 @@ _Alignas(PAGE) struct switch_block switch_block;
 _Static_assert(offsetof(struct switch_block, flags) == SWITCH_FLAGS, "layout");
 _Static_assert(offsetof(struct switch_block, components) == SWITCH_COMPONENTS, "layout");
 _Static_assert(offsetof(struct switch_block, saved) == SWITCH_SAVED, "layout");
+_Static_assert(offsetof(struct switch_block, writes_fs) == SWITCH_WRITES_FS, "layout");
 _Static_assert(offsetof(struct switch_block, clean_image) == SWITCH_CLEAN_IMAGE, "layout");
 _Static_assert(offsetof(struct switch_block, image) == SWITCH_IMAGE, "layout");
 
 void harness_prepare_process(void)
 {
     switch_block.components = vector_image_detect();
+    switch_block.writes_fs = getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE;
     vector_image_write_clean(switch_block.clean_image);
     syscall(SYS_arch_prctl, ARCH_GET_FS, &switch_block.own_fs_base);
     /* Refused where there is no AMX, and then no job needs it. */

@@ -81,7 +81,13 @@ switch_return:
     sub rax, FIELD(SWITCH_STARTED)
     mov rbx, rax
     restore_vectors SWITCH_CLEAN_IMAGE
-    set_segment_base ARCH_SET_FS, SWITCH_OWN_FS_BASE
+    cmp qword ptr FIELD(SWITCH_WRITES_FS), 0
+    jz 3f
+    mov rsi, FIELD(SWITCH_OWN_FS_BASE)
+    wrfsbase rsi
+    jmp 4f
+3:  set_segment_base ARCH_SET_FS, SWITCH_OWN_FS_BASE
+4:
     mov rax, rbx
     .irp name, r15, r14, r13, r12, rbp, rbx
     pop \name

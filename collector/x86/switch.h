@@ -12,6 +12,7 @@
 #define SWITCH_COMPONENTS 184
 #define SWITCH_LOOP 192
 #define SWITCH_SAVED 200
+#define SWITCH_WRITES_FS 216
 #define SWITCH_CLEAN_IMAGE 256
 #define SWITCH_IMAGE 832
 
@@ -24,6 +25,7 @@ struct switch_block {
     uint64_t target, started;
     uint64_t components; /* for xrstor, or 0 on a CPU that has only fxrstor */
     uint64_t loop, saved[2];
+    uint64_t writes_fs; /* the kernel allows wrfsbase, which saves a system call in every run */
     _Alignas(64) uint8_t clean_image[576];
     uint8_t image[3264]; /* reaches past the last AVX-512 component */
 };

@@ -11,7 +11,7 @@ SELECT hypervisor IS NOT NULL FROM runs WHERE id = ?1;
 UPDATE forms SET trapped = ?2 WHERE id = ?1;
 
 -- name: helper
-SELECT id FROM jobs WHERE form_id IS NULL AND run_id = ?1 AND kind = 'helper' AND label = ?2;
+SELECT id FROM jobs WHERE form_id IS NULL AND +run_id = ?1 AND kind = 'helper' AND label = ?2;
 
 -- name: add_pair
 INSERT INTO pairs (form_id, source, destination, data, is_round_trip, is_upper_bound,

@@ -1,11 +1,11 @@
 -- name: add_claim
 INSERT INTO claims (run_id, pid_space, pid, pid_start, expires_at)
 SELECT ?1, ?2, ?3, ?4, unixepoch() + ?5
-WHERE EXISTS (SELECT 1 FROM jobs WHERE run_id = ?1 AND state = 'pending');
+WHERE EXISTS (SELECT 1 FROM jobs INDEXED BY jobs_pending WHERE run_id = ?1 AND state = 'pending');
 
 -- name: claim
 UPDATE jobs SET state = 'running', claim_id = ?2
-WHERE id IN (SELECT id FROM jobs WHERE run_id = ?1 AND state = 'pending'
+WHERE id IN (SELECT id FROM jobs INDEXED BY jobs_pending WHERE run_id = ?1 AND state = 'pending'
              ORDER BY attempts, id LIMIT ?3);
 
 -- name: claimed
@@ -29,7 +29,7 @@ UPDATE jobs SET state = 'pending', claim_id = NULL WHERE claim_id = ?1;
 DELETE FROM claims WHERE id = ?1;
 
 -- name: unfinished
-SELECT (SELECT count(*) FROM jobs WHERE run_id = ?1 AND state = 'pending')
+SELECT (SELECT count(*) FROM jobs INDEXED BY jobs_pending WHERE run_id = ?1 AND state = 'pending')
      + (SELECT count(*) FROM claims JOIN jobs ON claim_id = claims.id WHERE claims.run_id = ?1);
 
 -- name: add_sample

@@ -63,7 +63,7 @@ WITH run AS (
            OR EXISTS (SELECT 1 FROM json_each(settings, '$.modes') WHERE value = 'throughput')
                AS shows_throughput,
            (SELECT cycles FROM jobs
-            WHERE form_id IS NULL AND run_id = ?1 AND label = 'hypervisor exit') AS exit_cycles
+            WHERE form_id IS NULL AND +run_id = ?1 AND label = 'hypervisor exit') AS exit_cycles
     FROM runs WHERE id = ?1
 )
 INSERT OR REPLACE INTO form_results (form_id, status, latency_min, latency_max, throughput, uops,
