@@ -7,6 +7,7 @@ enum {
     /* Beyond this, the blockers' own noise is as large as one uop. */
     SLOWEST_FORM_CYCLES = 24,
     LONGEST_UNBROKEN_CYCLES = 8,
+    X87_CHAIN_CYCLES = 6, /* its copies do not rotate */
     ROUND_ALONE = 24,
     /* Thousands of results lean on each experiment among the blockers, and one process in a few
      * hundred is off for all its samples. So the solver takes the median of this many. */
@@ -25,6 +26,8 @@ static struct trial trial_of_form(struct plan *plan, const struct query *row,
     /* A short chain hides behind the blockers, and saves breakers that might take a port. */
     bool keeps_chain = unbroken <= LONGEST_UNBROKEN_CYCLES;
     double cycles = keeps_chain ? fmax(unbroken, query_real(row, 2)) : query_real(row, 2);
+    if (form_uses_file(&subject->form, FILE_X87))
+        cycles = fmax(cycles, X87_CHAIN_CYCLES);
     return (struct trial){
         .form_id = query_integer(row, 0),
         .part = {.subject = subject,
@@ -126,6 +129,16 @@ static bool can_tell(const struct planned_blocker *blocker, const struct subject
                           blocker->kind);
 }
 
+/* A lone uop on registers runs as fast as its ports allow, as a rule. If the smaller sets do not
+ * explain it after all, the second try has every blocker. */
+static bool is_too_wide(const struct planned_blocker *blocker, const struct subject *subject,
+                        const struct query *row)
+{
+    double throughput = query_real(row, 2);
+    return query_real(row, 4) < 1.4 && throughput < 1.1 && blocker->cycles < 0.6 * throughput &&
+           !form_explicit_address(&subject->form) && subject->form.vector_bits > 0;
+}
+
 static void try_form(struct plan *plan, const blocker_list *blockers, const struct query *row,
                      bool is_second_try)
 {
@@ -139,6 +152,8 @@ static void try_form(struct plan *plan, const blocker_list *blockers, const stru
              other++)
             is_new = !text_equal(other->ports, blocker->ports) ||
                      is_memory(other) != is_memory(blocker) || !can_tell(other, &subject, row);
+        if (!is_second_try && is_too_wide(blocker, &subject, row))
+            continue;
         if (is_second_try && (is_new || experiment_is_filler(blocker)))
             experiment_add_blocked(plan, "again", &trial, blocker, second_lengthening,
                                    JOB_NEEDS_PRECISION);

@@ -34,14 +34,14 @@ const char *mix_obstacle(const struct subject *subject)
 
 static bool is_stream(const struct mix_part *part)
 {
-    return part->subject && part->copies > 0 && !form_uses_file(&part->subject->form, FILE_X87);
+    return part->subject && part->copies > 0;
 }
 
 static void open_streams(struct mix *mix)
 {
     for (const struct mix_part *part = mix->parts; part < mix->parts + mix->count; part++) {
         mix->round_size += part->copies;
-        if (part->subject && part->copies > 0)
+        if (is_stream(part))
             snippet_admit(mix->snippet, part->subject);
     }
     for (size_t i = 0; i < mix->count; i++) {
@@ -90,10 +90,13 @@ static void emit_copy(struct mix *mix, size_t index)
     if (!mix->parts[index].subject) {
         buffer_append(&mix->snippet->body.code, no_op, sizeof no_op);
         mix->snippet->body.instructions++;
-    } else if (is_stream(&mix->parts[index])) {
+    } else {
         if (index == 0 && mix->breaks_flags_before)
             binding_break_flags(&stream->binding);
-        stream_emit(stream);
+        if (form_uses_file(stream->binding.form, FILE_X87))
+            x87_emit_alone(&stream->binding);
+        else
+            stream_emit(stream);
         if (index == 0 && mix->breaks_flags_after)
             binding_break_flags(&stream->binding);
     }
@@ -143,17 +146,11 @@ bool mix_build(struct snippet *snippet, const struct mix_part *parts, size_t cou
             mix.streams[i].rotation < parts[i].rotation)
             snippet->problem = "there are too few registers for it";
     }
-    /* The x87 stack has its own way round, so its copies come first and all together. */
-    unsigned fewest_rounds = 1;
-    if (parts[0].subject && parts[0].copies > 0 && !is_stream(&parts[0])) {
-        x87_build_throughput(snippet, parts[0].subject, "ordinary", VARIANT_INDEPENDENT);
-        fewest_rounds = snippet->copies;
-    }
     unsigned length = moves_pointers
                           ? MIN(LOOP_INSTRUCTIONS, POINTER_MOVES_PER_LOOP * mix.round_size)
                           : LOOP_INSTRUCTIONS;
     unsigned rounds = 0;
-    for (; rounds < fewest_rounds || (!has_come_round(&mix) && rounds < MOST_ROUNDS) ||
+    for (; rounds == 0 || (!has_come_round(&mix) && rounds < MOST_ROUNDS) ||
            (snippet->unroll == 1 && snippet->body.instructions < length);
          rounds++)
         emit_round(&mix);

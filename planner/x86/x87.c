@@ -170,6 +170,13 @@ bool x87_runs_alone(const struct subject *subject)
             !is_written(&subject->form, roles.deeper));
 }
 
+void x87_emit_alone(struct binding *binding)
+{
+    struct pattern one = pattern_of_float(1, ELEMENT_EXTENDED);
+    open_stack(binding->snippet, 1, one, one);
+    emit_form(binding, find_roles(binding->subject), 1);
+}
+
 bool x87_build_throughput(struct snippet *snippet, const struct subject *subject, const char *data,
                           enum throughput_variant variant)
 {

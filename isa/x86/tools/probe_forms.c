@@ -25,12 +25,14 @@ static int compare_found(const void *left, const void *right)
     return order ? order : a->is_evex - b->is_evex;
 }
 
-/* Prefers no redundant prefix, and the long nop that manuals recommend to the reserved ones. */
+/* Prefers no redundant prefix or ignored bit, and the long nop that manuals recommend to the
+ * reserved ones. */
 static unsigned cost_of(const struct form *form, size_t size)
 {
     bool is_reserved_nop = text_equal(form->mnemonic, "nop") && form->opcode.map == 1 &&
                            (form->opcode.byte != 0x1f || form->opcode.modrm & 0x38);
-    return (unsigned)size + 4U * form->opcode.prefix_count + (is_reserved_nop ? 100 : 0);
+    return (unsigned)size + 4U * form->opcode.prefix_count + form->opcode.b +
+           (is_reserved_nop ? 100 : 0);
 }
 
 static void add_form(const struct form *form)
