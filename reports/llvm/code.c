@@ -144,9 +144,9 @@ static void take_assembled(struct llvm_code *code, struct llvm_code *assembled)
     }
     if (assembled->instructions.count > code->instructions.count)
         return; /* a prefix has become an instruction */
-    for (size_t i = 0; i < code->instructions.count; i++) {
-        struct llvm_instruction *ours = &code->instructions.items[i];
-        const struct llvm_instruction *theirs = &assembled->instructions.items[i];
+    ARRAY_EACH(theirs, &assembled->instructions) {
+        struct llvm_instruction *ours =
+            &code->instructions.items[theirs - assembled->instructions.items];
         free(ours->text);
         ours->text = text_duplicate(theirs->text);
         if (!text_equal(ours->opcode, theirs->opcode))
