@@ -88,6 +88,10 @@ static bool write_page(struct database *database, const char *path, struct error
 static bool check_regressions(struct database *database, const char *path, enum format format,
                               struct error *error)
 {
+    if (query_next(database_query(database, "compare/first_stranger", NO_VALUES))) {
+        fprintf(stderr, "%s lists forms that were not compared, such as ", path);
+        print_line(stderr, database_query(database, "compare/first_stranger", NO_VALUES));
+    }
     size_t count =
         rows_print_query(database_query(database, "compare/regressions", NO_VALUES), format, "");
     if (!database_check(database, error))

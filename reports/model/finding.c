@@ -1,5 +1,7 @@
 #include "reports/model/finding.h"
 
+#include "reports/encoding.h"
+#include "reports/x86/probe.h"
 #include "reports/x86/reproducer.h"
 #include "schema/query.h"
 #include "support/text.h"
@@ -16,6 +18,9 @@ enum fact {
     FACT_MCA,
     FACT_ADVICE,
     FACT_METRIC,
+    FACT_PAIR,
+    FACT_FORM_ID,
+    FACT_ENCODING,
 };
 
 enum job_column {
@@ -157,23 +162,40 @@ static void write_paragraph(FILE *output, const char *before, const struct query
     fputc('\n', output);
 }
 
-/* The tables hold one latency, so an operand's own shows only when its chain is simulated. */
-static void write_model_commands(FILE *output, struct database *database, const struct query *facts,
-                                 int64_t model_id, int64_t rank)
+/* The tables hold one latency, so an operand's own shows only in a simulation. */
+static void write_probe(FILE *output, struct database *database, const struct query *facts)
 {
-    const char *mca = query_text_or(facts, FACT_MCA, "");
-    fprintf(output, "\nWhat the model says:\n\n```sh\necho '%s' | %s\n",
-            query_text_or(facts, FACT_ASSEMBLY, ""), mca);
-    struct query *job = database_query(database, "finding/job", VALUES(model_id, rank));
-    if (query_next(job) && text_equal(query_text(facts, FACT_METRIC), "latency")) {
-        struct bytes body = query_bytes(job, JOB_BODY);
-        fprintf(output, "# The chain below, which takes %.2f cycles an iteration on the CPU:\necho",
-                query_real(job, JOB_CYCLES) * query_real(job, JOB_COPIES));
-        for (size_t i = 0; i < body.size; i++)
-            fprintf(output, " 0x%02x", body.data[i]);
-        fprintf(output, " |\n  llvm-mc -triple=x86_64 --disassemble | %s\n", mca);
+    struct buffer code = {0};
+    struct buffer probe = {0};
+    struct form form;
+    encoding_read(&code, query_text_or(facts, FACT_ENCODING, ""));
+    bool is_known = form_decode(&form, buffer_bytes(&code)) > 0;
+    struct query *pairs =
+        database_query(database, "model/pairs", VALUES(query_value(facts, FACT_FORM_ID)));
+    while (is_known && probe.size == 0 && query_next(pairs)) {
+        if (!text_equal(query_text(pairs, 5), query_text_or(facts, FACT_PAIR, "")))
+            continue;
+        struct probe_end source = {query_text(pairs, 1), (int)query_integer(pairs, 2)};
+        struct probe_end destination = {query_text(pairs, 3), (int)query_integer(pairs, 4)};
+        if (probe_begin(&probe, &form, query_text_or(facts, FACT_ASSEMBLY, ""), source) &&
+            probe_add_consumer(&probe, &form, destination))
+            fprintf(output,
+                    "# This operand's latency runs from the first line's E to the last line's "
+                    "first e.\n"
+                    "echo '%s' | %s \\\n  -iterations=1 -all-views=0 -timeline\n",
+                    buffer_text(&probe), query_text_or(facts, FACT_MCA, ""));
     }
-    query_end(job);
+    query_end(pairs);
+    buffer_free(&code);
+    buffer_free(&probe);
+}
+
+static void write_model_commands(FILE *output, struct database *database, const struct query *facts)
+{
+    fprintf(output, "\nWhat the model says:\n\n```sh\necho '%s' | %s\n",
+            query_text_or(facts, FACT_ASSEMBLY, ""), query_text_or(facts, FACT_MCA, ""));
+    if (text_equal(query_text(facts, FACT_METRIC), "latency"))
+        write_probe(output, database, facts);
     fputs("```\n", output);
 }
 
@@ -187,7 +209,7 @@ bool finding_write_evidence(FILE *output, struct database *database, int64_t mod
     write_paragraph(output, "", facts, FACT_SETTING);
     write_paragraph(output, "\n", facts, FACT_ADVICE);
     write_table(output, database_query(database, "finding/members", VALUES(model_id, rank)));
-    write_model_commands(output, database, facts, model_id, rank);
+    write_model_commands(output, database, facts);
     fputs("\nWhat the CPU does:\n\n```c\n", output);
     if (!write_reproducer(output, database, facts, model_id, rank))
         fputs("// The database does not hold the code that was measured.\n", output);

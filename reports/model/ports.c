@@ -10,18 +10,25 @@
 static const double least_uops = 0.1;
 static const double least_share = 0.25;
 
+struct usage {
+    double on_ports[MOST_PORTS];
+    double
+        held; /* cycles for which a unit that is not pipelined, such as a divider, is busy; or 0 */
+};
+
 /* False if the form's ports are not known. */
 static bool load_measured(struct database *database, struct port_match *match, int64_t form_id,
-                          double measured[MOST_PORTS])
+                          struct usage *measured)
 {
     bool is_known = false;
-    memset(measured, 0, MOST_PORTS * sizeof *measured);
+    *measured = (struct usage){0};
     struct query *ports = database_query(database, "model/measured_ports", VALUES(form_id));
     while (query_next(ports)) {
         size_t port =
             query_text(ports, 0) ? port_match_index(match, query_text(ports, 0)) : MOST_PORTS;
         if (port < MOST_PORTS)
-            measured[port] += query_real(ports, 1);
+            measured->on_ports[port] += query_real(ports, 1);
+        measured->held = fmax(0, query_real(ports, 2));
         is_known = true;
     }
     return is_known;
@@ -46,8 +53,11 @@ static void write_usage(struct buffer *text, const text_list *ports, const set_l
     }
 }
 
-static bool port_differs(double measured, double modelled)
+/* Models express a busy divider as cycles on its port. */
+static bool port_differs(double measured, double modelled, double held)
 {
+    if (measured > 0 && modelled > measured && modelled <= (1 + least_share) * held)
+        return false;
     double gap = fabs(measured - modelled);
     return (measured > 0) != (modelled > 0) ||
            (gap > least_uops && gap > least_share * fmax(measured, modelled));
@@ -66,9 +76,10 @@ static void write_difference(struct buffer *text, const struct port_match *match
 }
 
 static void compare_form(struct database *database, const struct port_match *match,
-                         const set_list *sets, int64_t model_form_id, const double *measured,
+                         const set_list *sets, int64_t model_form_id, const struct usage *found,
                          const double *pressure)
 {
+    const double *measured = found->on_ports;
     double modelled[MOST_PORTS] = {0};
     double misplaced = 0;
     double total = 0;
@@ -79,7 +90,7 @@ static void compare_form(struct database *database, const struct port_match *mat
     port_match_translate(match, measured, pressure, modelled);
     for (size_t port = 0; port < match->ports.count; port++) {
         total += measured[port] + modelled[port];
-        if (!port_differs(measured[port], modelled[port]))
+        if (!port_differs(measured[port], modelled[port], found->held))
             continue;
         double gap = fabs(measured[port] - modelled[port]);
         misplaced += gap;
@@ -114,15 +125,15 @@ void ports_compare(const struct subjects *subjects, struct database *database,
                    const struct mca *mca, int64_t cpu, int64_t model_id)
 {
     struct port_match match;
-    double measured[MOST_PORTS];
+    struct usage measured;
     port_match_open(&match, &mca->units);
     struct query *ports = database_query(database, "model/port_names", VALUES(cpu));
     while (query_next(ports))
         port_match_index(&match, query_text(ports, 0));
     for (size_t i = 0; i < subjects->count; i++)
         if (!subjects->tables[i].problem &&
-            load_measured(database, &match, subjects->rows[i].ports_id, measured))
-            port_match_add(&match, measured, subjects->tables[i].pressure);
+            load_measured(database, &match, subjects->rows[i].ports_id, &measured))
+            port_match_add(&match, measured.on_ports, subjects->tables[i].pressure);
     port_match_solve(&match);
     store_resources(database, mca, &match, model_id);
 
@@ -134,8 +145,8 @@ void ports_compare(const struct subjects *subjects, struct database *database,
     database_execute(database, "model/clear_port_differences", NO_VALUES);
     for (size_t i = 0; i < subjects->count; i++)
         if (!subjects->tables[i].problem &&
-            load_measured(database, &match, subjects->rows[i].ports_id, measured))
-            compare_form(database, &match, &sets, subjects->rows[i].model_form_id, measured,
+            load_measured(database, &match, subjects->rows[i].ports_id, &measured))
+            compare_form(database, &match, &sets, subjects->rows[i].model_form_id, &measured,
                          subjects->tables[i].pressure);
     free(sets.items);
     port_match_close(&match);

@@ -1,5 +1,6 @@
 #include "reports/model/subjects.h"
 
+#include "reports/encoding.h"
 #include "reports/llvm/classes.h"
 #include "reports/x86/probe.h"
 #include "schema/json.h"
@@ -12,12 +13,6 @@ enum {
     PLACEHOLDER_LATENCY = 100,
 };
 
-static void read_hex(struct buffer *bytes, const char *text)
-{
-    for (; text[0] && text[1]; text += 2)
-        buffer_append_byte(bytes, (uint8_t)strtoul((char[]){text[0], text[1], 0}, NULL, 16));
-}
-
 static void load(struct subjects *subjects, struct database *database, int64_t cpu)
 {
     size_t most = (size_t)database_integer(database, "model/count_subjects", VALUES(cpu));
@@ -29,7 +24,7 @@ static void load(struct subjects *subjects, struct database *database, int64_t c
         struct llvm_code *code = &subjects->codes[subjects->count];
         subjects->rows[subjects->count++] = (struct subject_row){
             query_integer(forms, 0), query_integer(forms, 1), query_integer(forms, 2)};
-        read_hex(&code->bytes, query_text_or(forms, 3, ""));
+        encoding_read(&code->bytes, query_text_or(forms, 3, ""));
         if (code->bytes.size == 0)
             code->problem = text_duplicate("the database has no encoding of it");
     }

@@ -43,7 +43,7 @@ function filteredForms(subject) {
 }
 
 /** @type {Column} */
-const FORM_COLUMN = {title: 'form', width: 'minmax(230px, 3fr)', kind: 'name', value: (form) => form.name};
+const FORM_COLUMN = {title: 'form', width: 'minmax(180px, 3fr)', kind: 'name', value: (form) => form.name};
 
 /** @param {Subject} subject @param {Form[]} forms */
 function formsView(subject, forms) {

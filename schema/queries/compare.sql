@@ -77,6 +77,10 @@ SELECT ?1, lower(?2), iif(lower(?2) = 'ports' OR ?3 NOT GLOB '[0-9]*', NULL,
                           CAST(replace(?3, ',', '.') AS REAL))
 WHERE lower(?2) IN ('latency', 'throughput', 'uops', 'ports');
 
+-- name: first_stranger
+SELECT '`' || form || '`' FROM accepted
+WHERE NOT EXISTS (SELECT 1 FROM model_forms WHERE model_id IN shown AND form = accepted.form) LIMIT 1;
+
 -- name: regressions
 -- Differences that are not accepted, or where the model has moved further from the measurement.
 SELECT form, metric, measured, modelled, detail, llvm_opcode, model FROM model_comparison AS result

@@ -4,12 +4,12 @@
 SELECT printf('[X86] %s: %s of %s differs from measurement', mcpu, finding.metric, brief),
        printf('Measured on %s (%s%s), %s meter; modelled by LLVM %s with -mcpu=%s.', cpu_model,
               cpu_signature, ', microcode ' || microcode, meter, llvm_version, mcpu),
-       printf('%s (%s): %s%s measured %s, modelled %s%s.', form, llvm_opcode, finding.metric,
+       printf('%s (%s): %s%s measured %s, modelled %s%s.', entry.form, llvm_opcode, finding.metric,
               iif(finding.metric = 'latency', ' ' || detail, ''),
               iif(finding.metric = 'ports', measured, printf('%.2f', measured)),
               iif(finding.metric = 'ports', modelled, printf('%.4g', round(modelled, 2))),
               ' (' || reason || ')'),
-       replace(replace(assembly, '''', ''), char(10), ' '),
+       replace(replace(entry.assembly, '''', ''), char(10), ' '),
        'llvm-mca -mtriple=x86_64 -mcpu=' || iif(mcpu GLOB '*[^-_a-z0-9]*', 'unknown', mcpu),
        printf('Of the class %s, %d %s, %d %s and %d cannot be judged. ', name, differing,
               iif(differing = 1, 'form differs', 'forms differ'), agreeing,
@@ -17,15 +17,16 @@ SELECT printf('[X86] %s: %s of %s differs from measurement', mcpu, finding.metri
        || iif(advice = 'edit', 'One change to the class fits them all.',
               'They need different values, so the class has to be split.')
        || iif(finding.metric = 'latency' AND modelled = latency AND modelled > measured + 3
-              AND assembly LIKE '%(%' AND detail NOT LIKE '%.% ->%',
+              AND entry.assembly LIKE '%(%' AND detail NOT LIKE '%.% ->%',
               ' The model counts the load for a register operand: a ReadAdvance is missing.', ''),
-       finding.metric
+       finding.metric, detail, forms.id, encoding
 FROM model_groups AS finding
 JOIN models ON models.id = finding.model_id
 JOIN model_classes AS class ON class.id = finding.class_id
 JOIN model_forms AS entry ON entry.id = example_id
 JOIN model_verdicts AS result ON (model_form_id, result.metric) = (entry.id, finding.metric)
 JOIN runs ON runs.id = result.run_id
+LEFT JOIN forms ON (forms.form, forms.run_id) = (entry.form, result.run_id)
 WHERE finding.model_id = ?1 AND rank = ?2;
 
 -- name: members

@@ -15,7 +15,7 @@ WITH operands AS MATERIALIZED (
     FROM forms, json_each(iif(json_valid(forms.operands), forms.operands, '[]'))
     WHERE forms.id = ?1
 )
-SELECT pairs.id, source, first.position, destination, second.position
+SELECT pairs.id, source, first.position, destination, second.position, source || ' -> ' || destination
 FROM pairs
 CROSS JOIN operands AS first ON first.name = substr(source, 1, instr(source || '.', '.') - 1)
 CROSS JOIN operands AS second
@@ -81,8 +81,10 @@ WHERE run_id IN (SELECT run_id FROM scope CROSS JOIN forms ON forms.id = ports_i
 GROUP BY set_id ORDER BY size DESC;
 
 -- name: measured_ports
--- Cycles, which is what a model counts. A form that needs no port has one row of NULLs.
-SELECT port, usage.cycles / port_sets.size
+-- Cycles, which is what a model counts. A form that needs no port has one row without a port. The last
+-- column is the throughput, if something other than the ports limits it.
+SELECT port, usage.cycles / port_sets.size,
+       (SELECT throughput FROM form_results WHERE form_id = ?1 AND throughput > 1.2 * predicted)
 FROM form_ports
 LEFT JOIN form_port_sets AS usage USING (form_id)
 LEFT JOIN port_sets ON port_sets.id = usage.set_id

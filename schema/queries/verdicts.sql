@@ -5,7 +5,7 @@
 CREATE TEMP TABLE IF NOT EXISTS judged (
     id INTEGER PRIMARY KEY, -- of model_forms
     latency_id, throughput_id, ports_id, category, latency, throughput, uops, is_modelled, doubt,
-    varies -- with the operands' values
+    has_address, varies -- with the operands' values
 );
 
 -- name: clear_judged
@@ -17,6 +17,7 @@ SELECT entry.id, latency_id, throughput_id, ports_id, category, entry.latency, e
        entry.uops, problem IS NULL,
        coalesce(caveat, iif(status = 'unstable', 'the measurement did not settle', NULL),
                 results.note, forms.note),
+       entry.assembly LIKE '%(%',
        EXISTS (SELECT 1 FROM pairs
                WHERE form_id = latency_id AND data NOT IN ('same-register', 'subnormal')
                GROUP BY source, destination HAVING max(cycles) > 0.5 + 1.02 * min(cycles))
@@ -41,7 +42,8 @@ WITH figures AS (
                WHEN is_upper_bound THEN 'the measurement is an upper bound'
                WHEN varies THEN 'it depends on the data'
                WHEN 'rsp' IN (source, destination) THEN 'models leave out the stack engine'
-               WHEN pair_id IS NULL AND category NOT LIKE 'X87%' THEN
+               -- No model follows the x87 stack, but without a load its tables have the figure.
+               WHEN pair_id IS NULL AND (category NOT LIKE 'X87%' OR has_address) THEN
                    'models do not follow values through this operand'
            END AS doubt
     FROM judged

@@ -126,6 +126,8 @@ static void groups_by_class_and_lists_those_that_agree(void)
               test_sql(DB, "SELECT rank FROM model_findings WHERE form LIKE 'vpminsd%%'"));
     CHECK_CONTAINS(OUTPUT(EXPECT(0, "compare", "--finding", rank)),
                    "| vpmaxsd ymm, ymm, ymm | VPMAXSDYrr | op2 -> op1 | 1.00 | 1 | agrees |");
+    CHECK_CONTAINS(OUTPUT(EXPECT(0, "compare", "--finding", rank)),
+                   "%xmm2\nvpminsd %ymm3, %ymm2, %ymm1\npshufd");
     CHECK_CONTAINS(ERRORS(EXPECT(1, "compare", "--finding", "999")), "no finding 999");
 
     char class[256];
@@ -184,6 +186,7 @@ static void reads_accepted_files_as_people_save_them(void)
         {"form\tmetric\n# a remark\nvpminsd ymm, ymm, ymm\tlatency", "No difference"},
         {"form,metric,modelled\n\"vpminsd ymm, ymm, ymm\",latency,4\n", "1 difference is not"},
         {"", "1 difference is not"},
+        {"form,metric\nvpminsdd,latency\n", "not compared, such as `vpminsdd`"},
         {"form,metric\nvpminsd ymm, ymm, ymm,latency\n", "needs quotes"},
         {"vpminsd latency\n", "no header"},
     };
