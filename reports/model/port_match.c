@@ -46,36 +46,53 @@ static const struct pool {
 } pools[] = {
     {"LD?", "*Load.*"}, {"ST?", "*Store.*"}, {"FP4", "*FP*45.*", true}, {"FP5", "*FP*45.*", true}};
 
+static size_t stem_length(const char *unit)
+{
+    size_t length = strlen(unit);
+    while (length > 0 && isdigit((unsigned char)unit[length - 1]))
+        length--;
+    return length;
+}
+
+static bool stem_ends_with(const char *unit, const char *word, size_t length)
+{
+    size_t stem = stem_length(unit);
+    return unit[stem] && length > 0 && stem >= length &&
+           strncmp(unit + stem - length, word, length) == 0;
+}
+
 /* A port is letters and one hexadecimal digit; a unit ends with a word and a decimal number. */
-static bool names_agree(const char *port, const char *unit)
+static bool are_of_one_kind(const char *port, const char *unit)
 {
     static const struct {
-        const char *letters, *word;
-    } spellings[] = {{"p", "Port"}, {"FP", "FPU"}, {"FP", "FPP"}};
-    size_t letters = strlen(port) - (*port != 0);
-    size_t stem = strlen(unit);
-    while (stem > 0 && isdigit((unsigned char)unit[stem - 1]))
-        stem--;
-    if (!unit[stem] || letters == 0 || !isxdigit((unsigned char)port[letters]) ||
-        strtol(unit + stem, NULL, 10) != strtol(port + letters, NULL, 16))
-        return false;
-    if (stem >= letters && strncmp(unit + stem - letters, port, letters) == 0)
-        return true;
-    TABLE_EACH(spelling, spellings) {
-        size_t length = strlen(spelling->word);
-        if (strlen(spelling->letters) == letters && text_starts_with(port, spelling->letters) &&
-            stem >= length && text_starts_with(unit + stem - length, spelling->word))
+        const char *ports, *word;
+    } spellings[] = {{"p?", "Port"}, {"FP?", "FPU"}, {"FP?", "FPP"}};
+    TABLE_EACH(spelling, spellings)
+        if (text_matches(port, spelling->ports) &&
+            stem_ends_with(unit, spelling->word, strlen(spelling->word)))
             return true;
-    }
+    return *port && stem_ends_with(unit, port, strlen(port) - 1);
+}
+
+static bool model_has_kind(const struct port_match *match, const char *port)
+{
+    ARRAY_EACH(unit, match->units)
+        if (are_of_one_kind(port, *unit))
+            return true;
     return false;
 }
 
-/* 0 for a pair that must not be made. */
+/* 0 for a pair that must not be made. A fifth ALU is no address unit, however alike their forms. */
 static double score(const struct port_match *match, size_t port, size_t unit)
 {
+    const char *port_name = match->ports.items[port];
+    const char *unit_name = match->units->items[unit];
     double likeness = match->shared_uses[port * match->units->count + unit] /
                       (sqrt(match->port_uses[port] * match->unit_uses[unit]) + few_forms);
-    if (names_agree(match->ports.items[port], match->units->items[unit]))
+    if (!are_of_one_kind(port_name, unit_name))
+        return likeness >= least_likeness && !model_has_kind(match, port_name) ? likeness : 0;
+    if (strtol(unit_name + stem_length(unit_name), NULL, 10) ==
+        strtol(port_name + strlen(port_name) - 1, NULL, 16))
         return likeness + name_bonus;
     return likeness >= least_likeness ? likeness : 0;
 }
@@ -150,7 +167,7 @@ static double pool_share(const struct port_match *match, size_t port, const doub
                          const double *modelled)
 {
     uint64_t ports = 0;
-    for (size_t other = 0; other < match->ports.count; other++)
+    for (size_t other = 0; other < MOST_PORTS; other++)
         ports |= (uint64_t)(match->pool_of[other] == match->pool_of[port]) << other;
     double uops = sum_over(ports, measured);
     double cycles = sum_over(match->pool_of[port], modelled);

@@ -80,5 +80,24 @@ static void many_forms_outweigh_names_and_few_do_not(void)
     CHECK_INTEGER(match_rotated("p0 p1 p2 p3 p4 p5 p6 p7", 2), 0);
 }
 
-const struct test tests[] = {
-    TEST(layers_add_up_to_their_loads), TEST(many_forms_outweigh_names_and_few_do_not), {0}};
+static void a_port_that_the_model_lacks_stays_unmatched(void)
+{
+    text_list units = {0};
+    text_list_split(&units, "XALU0 XAGU0", " ");
+    struct port_match match;
+    port_match_open(&match, &units);
+    port_match_index(&match, "ALU0");
+    port_match_index(&match, "ALU1");
+    for (int form = 0; form < 100; form++)
+        port_match_add(&match, (double[MOST_PORTS]){0.5, 0.5}, (double[]){1, 1});
+    port_match_solve(&match);
+    CHECK_INTEGER(match.unit_of[0], 0);
+    CHECK_INTEGER(match.unit_of[1], NO_UNIT);
+    port_match_close(&match);
+    text_list_free(&units);
+}
+
+const struct test tests[] = {TEST(layers_add_up_to_their_loads),
+                             TEST(a_port_that_the_model_lacks_stays_unmatched),
+                             TEST(many_forms_outweigh_names_and_few_do_not),
+                             {0}};
