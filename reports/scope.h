@@ -4,6 +4,7 @@
 #include "schema/database.h"
 
 /* Covers the forms of one run or, with run 0, what the view `latest` has: for each CPU and form,
- * each metric from the newest run that measured it. Fails if that is nothing. */
+ * each metric from the newest run that measured it. Imports count only where there is no sweep.
+ * Fails if that is nothing. */
 bool scope_choose(struct database *database, int64_t run_id, bool includes_snippets,
                   struct error *error);

@@ -22,6 +22,7 @@ static const struct section {
 } sections[] = {
     {"Throughput, in cycles per instruction", "show/throughputs"},
     {"Latency, in cycles", "show/latencies"},
+    {"Port experiments: what one copy adds, in blockers", "ports/evidence"},
     {"Events, per instruction", "show/counts"},
     {"LLVM's tables", "show/models"},
     {"Against LLVM", "show/verdicts"},

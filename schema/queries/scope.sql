@@ -17,7 +17,11 @@ WITH ordered AS MATERIALIZED (
            first_value(id) OVER (PARTITION BY cpu_signature, cpu_model
                                  ORDER BY kind = 'measure', started_at DESC, id DESC) AS cpu
     FROM runs
-    WHERE iif(?1 IS NULL, ?2 OR kind != 'measure', id = ?1)
+    WHERE CASE
+              WHEN ?1 IS NOT NULL THEN id = ?1
+              WHEN kind = 'measure' THEN ?2
+              ELSE kind = 'sweep' OR NOT EXISTS (SELECT 1 FROM runs WHERE kind = 'sweep')
+          END
 ),
 newest AS (
     SELECT cpu,
