@@ -43,7 +43,7 @@ endif()
 add_executable(opsweep cli/main.c)
 target_compile_options(opsweep PRIVATE ${WARNINGS})
 target_link_libraries(opsweep PRIVATE opsweep_core)
-install(TARGETS opsweep)
+include(cmake/Packaging.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -2,6 +2,7 @@
 #include "cli/pipeline.h"
 #include "support/timer.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -48,16 +49,15 @@ static void suggest(const struct pipeline *pipeline, const char *example, bool h
         append_shell_word(&database, pipeline->options->database_path);
     }
     const char *option = buffer_text(&database);
+    const char *program = program_invocation_name; /* it may not be on PATH */
     fputs("Next:\n", stderr);
     if (example)
-        fprintf(stderr,
-                "  opsweep show%s '%s'\n  opsweep report%s --html results.html\n"
-                "  opsweep compare%s\n",
-                option, example, option, option);
+        fprintf(stderr, "  %s show%s '%s'\n  %s report%s --html results.html\n  %s compare%s\n",
+                program, option, example, program, option, program, option);
     if (has_doubts || !example)
-        fprintf(stderr, "  opsweep query%s 'SELECT form, reason FROM failures'\n", option);
+        fprintf(stderr, "  %s query%s 'SELECT form, reason FROM failures'\n", program, option);
     if (has_doubts)
-        fputs("  opsweep doctor\n", stderr);
+        fprintf(stderr, "  %s doctor\n", program);
     buffer_free(&database);
 }
 
