@@ -192,6 +192,12 @@ static void disconnect(struct database *database)
     sqlite3_close(database->connection);
 }
 
+/* SQLite takes a lock around every allocation to keep statistics, which nothing here reads. */
+__attribute__((constructor)) static void configure_sqlite(void)
+{
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
 struct database *database_open(const char *path, enum database_access access, struct error *error)
 {
     struct database *database = memory_allocate(1, sizeof *database);

@@ -43,7 +43,9 @@ unsigned blockers_vector_class(const struct form *form)
                      form_uses_file(form, FILE_TILE);
     for (size_t i = 0; i < form->operand_count; i++)
         is_vector |= form->operands[i].element != ELEMENT_INTEGER;
-    return form->vector_bits == 512 ? 512 : is_vector ? 128 : 0;
+    bool has_wide_memory = form->opcode.scheme == SCHEME_EVEX && form->opcode.length == 2 &&
+                           form_explicit_address(form);
+    return form->vector_bits == 512 || has_wide_memory ? 512 : is_vector ? 128 : 0;
 }
 
 /* The class of blocker that matches the form's access to memory, or -1 if it makes none. */
@@ -52,9 +54,9 @@ static int access_class(const struct form *form, bool is_store)
     for (size_t i = 0; i < form->operand_count; i++) {
         const struct operand *operand = &form->operands[i];
         if (operand->kind == OPERAND_MEMORY && (is_store ? operand->writes : operand->reads))
-            return !blockers_vector_class(form)                       ? 0
-                   : operand->bits == 512 && form->vector_bits == 512 ? 512
-                                                                      : 128;
+            return !blockers_vector_class(form)                                 ? 0
+                   : operand->bits == 512 && form->opcode.scheme == SCHEME_EVEX ? 512
+                                                                                : 128;
     }
     return -1;
 }

@@ -12,7 +12,7 @@ typedef ARRAY(struct candidate) candidate_list;
 
 /* Those of config/x86/blockers.ini that the CPU can run, in order of preference. */
 void blockers_list_candidates(struct target *target, candidate_list *candidates);
-/* 0 for a form outside the vector units, 512 for one that fills a zmm register, or else 128. */
+/* 0 for a form outside the vector units, 512 for one that works on 512 bits, or else 128. */
 unsigned blockers_vector_class(const struct form *form);
 /* Whether the form may have uops on the ports of `blocker`, which is of `kind`, and the two can
  * share a snippet. */

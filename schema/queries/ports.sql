@@ -33,7 +33,12 @@ WHERE form_id IS NULL AND +run_id = ?1
 ORDER BY label, subject_id, blocker_id, cycles;
 
 -- name: open_forms
-SELECT forms.id, best.cycles
+-- The last column says whether the form computes: it is no move, or a move that merges or extends.
+SELECT forms.id, best.cycles,
+       category NOT IN ('DATAXFER', 'BROADCAST', 'PUSH', 'POP', 'PREFETCH', 'NOP', 'WIDENOP')
+       OR form GLOB 'mov r*imm*'
+       OR EXISTS (SELECT 1 FROM pairs WHERE form_id = forms.id AND source GLOB 'op[1-9]'
+                  AND NOT is_upper_bound AND data = 'ordinary' AND cycles > 0.8)
 FROM forms
 JOIN form_ports ON form_ports.form_id = forms.id
 JOIN form_throughputs AS best ON best.form_id = forms.id AND best.data = 'ordinary'

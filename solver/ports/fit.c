@@ -1,6 +1,7 @@
 #include "solver/ports/fit.h"
 
 #include "solver/ports/bound.h"
+#include "support/memory.h"
 
 #include <math.h>
 #include <string.h>
@@ -14,7 +15,8 @@ enum {
 
 /* Costs are squared errors, in uops. */
 static const double clear_margin = 0.06;
-static const double oddity_cost = 0.15; /* of a rarer kind of answer, so that it must fit better */
+static const double tie_cost = 0.08;
+static const double oddity_cost = 0.15;
 
 static double tolerated_cost(const struct form_evidence *evidence)
 {
@@ -25,6 +27,7 @@ static double tolerated_cost(const struct form_evidence *evidence)
 struct term {
     const struct blocker *blocker; /* NULL for ports that no blocker fills alone */
     size_t set;
+    bool is_half; /* a narrow uop among 512-bit blockers that hold their ports twice */
     double signature[FIT_MAX_READINGS];
 };
 
@@ -67,13 +70,22 @@ static double signature_of(const struct port_model *model, size_t subject,
                                                                        : is_ideal;
 }
 
+/* The cycles for which one such uop keeps a port. */
+static double hold_of(const struct port_model *model, const struct term *term)
+{
+    double held = term->blocker && !term->is_half
+                      ? term->blocker->cycles * ports_count(model->sets[term->set].ports)
+                      : 1;
+    return held > 1.3 ? held : 1;
+}
+
 /* Blockers that fill the same ports can still read differently, say because their results come
  * after different delays and collide. Each is a term, though only one of them was tried. */
 static void list_blocker_terms(struct search *search)
 {
     const struct port_model *model = search->model;
     const struct form_evidence *evidence = search->evidence;
-    for (size_t i = 0; i < model->blocker_count && search->term_count < MAX_TERMS; i++) {
+    for (size_t i = 0; i < model->blocker_count && search->term_count + 1 < MAX_TERMS; i++) {
         const struct blocker *blocker = &model->blockers[i];
         struct term term = {blocker, blocker->sets[0]};
         bool was_tried = false;
@@ -85,8 +97,16 @@ static void list_blocker_terms(struct search *search)
                  tried->vector_bits == blocker->vector_bits && tried->sets[0] == blocker->sets[0]);
             term.signature[j] = signature_of(model, i, &evidence->readings[j]);
         }
-        if (was_tried)
+        if (!was_tried)
+            continue;
+        search->terms[search->term_count++] = term;
+        if (blocker->vector_bits == 512 && blocker->kind == KIND_VECTOR &&
+            hold_of(model, &term) > 1.7) {
+            term.is_half = true;
+            TABLE_EACH(reading, term.signature)
+                *reading /= 2;
             search->terms[search->term_count++] = term;
+        }
     }
 }
 
@@ -146,8 +166,8 @@ static bool describe(const struct search *search, bool holds, struct port_usage 
         if (count == 0)
             continue;
         unsigned uops = MIN(count, search->evidence->slots);
-        double held = blocker ? blocker->cycles * ports_count(model->sets[term->set].ports) : 1;
-        struct set_usage first = {term->set, uops, count * (holds && held > 1.3 ? held : 1)};
+
+        struct set_usage first = {term->set, uops, count * (holds ? hold_of(model, term) : 1)};
         if (!add_uops(usage, model, first) ||
             (blocker && blocker->set_count > 1 &&
              !add_uops(usage, model, (struct set_usage){blocker->sets[1], uops, uops})))
@@ -179,24 +199,28 @@ static double misfit(const struct reading *reading, double predicted)
     return (error < 0 ? error * error : 0.5 * error * fmin(error, 1)) / (1 + noise * noise);
 }
 
-/* Ports that no blocker fills, and an access to memory that something else is made to explain. */
-static unsigned count_oddities(const struct search *search)
+/* Rarer kinds of answer must fit better to win. The smallest of these costs decides only where the
+ * readings cannot: on a core whose widest set is as wide as its front end, a uop on that set reads
+ * just like one that needs no port. */
+static double cost_of_oddities(const struct search *search, unsigned uops)
 {
     const struct form_evidence *evidence = search->evidence;
-    unsigned count = 0;
+    double cost = uops > evidence->slots ? oddity_cost : 0;
     bool uses[KIND_COUNT] = {0};
     for (size_t i = 0; i < search->term_count; i++) {
-        if (search->counts[i] > 0 && search->terms[i].blocker)
-            uses[search->terms[i].blocker->kind] = true;
-        else if (search->counts[i] > 0)
-            count++;
+        const struct term *term = &search->terms[i];
+        if (search->counts[i] > 0 && term->blocker)
+            uses[term->blocker->kind] = true;
+        if (search->counts[i] > 0)
+            cost += !term->blocker ? 2 * oddity_cost : term->is_half ? 1.6 * tie_cost : 0;
     }
     for (size_t i = 0; i < evidence->reading_count; i++) {
         const struct blocker *blocker = &search->model->blockers[evidence->readings[i].blocker];
         if (blocker_is_memory(blocker) && !uses[blocker->kind] && evidence->readings[i].value > 0.5)
-            count++;
+            cost += 2 * oddity_cost;
     }
-    return count;
+    unsigned likely = evidence->computes ? MAX(evidence->slots - uses[KIND_STORE], 1) : 0;
+    return cost + (MIN(uops, evidence->slots) != likely ? tie_cost : 0);
 }
 
 static void consider(struct search *search, const double *predicted, unsigned uops)
@@ -215,8 +239,7 @@ static void consider(struct search *search, const double *predicted, unsigned uo
     /* Between equals, ports that explain the throughput win, and then those that fill the slots. */
     double explained = fmax(answer.usage.cycles, evidence->slots * search->model->slot_cycles);
     answer.cost += oddity_cost * fmin(1, 3 * fmax(0, 0.9 - explained / evidence->throughput));
-    answer.cost += uops > evidence->slots ? oddity_cost : 0.01 * (uops < evidence->slots);
-    answer.cost += 2 * oddity_cost * count_oddities(search);
+    answer.cost += cost_of_oddities(search, uops);
     if (answer.cost < search->best.cost) {
         if (!has_same_ports(&answer.usage, &search->best.usage))
             search->second = search->best;

@@ -19,6 +19,8 @@ struct reading {
 struct form_evidence {
     double throughput;
     unsigned slots; /* at most */
+    bool
+        computes; /* it does more than move data, so its slots are likely to hold uops with ports */
     struct reading readings[FIT_MAX_READINGS];
     size_t reading_count;
 };

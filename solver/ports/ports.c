@@ -115,8 +115,10 @@ static void conclude_usage(struct solution *solution, int64_t form_id,
     conclusion->predicted = fmax(usage.cycles, evidence->slots * model->slot_cycles);
 }
 
-static struct conclusion conclude(struct solution *solution, int64_t form_id, double throughput)
+/* For a row of "ports/open_forms". */
+static struct conclusion conclude(struct solution *solution, const struct query *row)
 {
+    int64_t form_id = query_integer(row, 0);
     const double slot_tolerance = 0.4;
     struct form_experiments form;
     experiments_read_form(&solution->experiments, form_id, &form);
@@ -133,7 +135,8 @@ static struct conclusion conclude(struct solution *solution, int64_t form_id, do
     double off_whole = fabs(form.slots - round(form.slots));
     if (off_whole <= slot_tolerance && form.slots > 0.5)
         conclusion.uops = round(form.slots);
-    form.evidence.throughput = throughput;
+    form.evidence.throughput = query_real(row, 1);
+    form.evidence.computes = query_integer(row, 2);
     form.evidence.slots = (unsigned)fmax(1, round(form.slots));
     if (solution->experiments.was_blocked)
         conclude_usage(solution, form_id, &form.evidence, &conclusion);
@@ -161,10 +164,9 @@ void ports_solve(struct database *database, int64_t run_id)
         store_blockers(&solution);
         struct query *forms = database_query(database, "ports/open_forms", VALUES(run_id));
         while (query_next(forms)) {
-            int64_t form_id = query_integer(forms, 0);
-            struct conclusion result = conclude(&solution, form_id, query_real(forms, 1));
+            struct conclusion result = conclude(&solution, forms);
             database_execute(database, "ports/set_form",
-                             VALUES(form_id, result.ports, result.uops,
+                             VALUES(query_integer(forms, 0), result.ports, result.uops,
                                     result.is_counted ? "counted" : "inferred", result.predicted,
                                     result.bottleneck, result.reason, result.next_step,
                                     result.slots));

@@ -202,8 +202,8 @@ static void tells_overlapping_sets_apart_when_ports_are_chosen_blindly(void)
 static struct port_usage infer(const struct machine *machine, const struct port_model *model,
                                const struct port_demand *uops, size_t count, unsigned slots)
 {
-    struct form_evidence evidence = {.throughput = run(machine, uops, count, slots),
-                                     .slots = slots};
+    struct form_evidence evidence = {
+        .throughput = run(machine, uops, count, slots), .slots = slots, .computes = true};
     for (size_t i = 1; i < model->blocker_count; i++) {
         bool is_new = model->blockers[i].vector_bits != 512;
         for (size_t j = 0; j < evidence.reading_count; j++)
@@ -262,6 +262,18 @@ static void finds_a_port_that_no_blocker_fills_alone(void)
     free(model);
 }
 
+static void a_set_as_wide_as_the_front_end_goes_to_forms_that_compute(void)
+{
+    struct machine narrow = intel_like;
+    narrow.width = 4;
+    struct port_model *model = discover(&narrow, "skylake");
+    struct port_usage usage =
+        infer(&narrow, model, (struct port_demand[]){{mask_of("0156"), 1}}, 1, 1);
+    REQUIRE(!usage.problem && usage.set_count == 1);
+    CHECK_TEXT(model->sets[usage.sets[0].set].name, "p0156");
+    free(model);
+}
+
 static void gives_no_answer_to_readings_that_contradict_the_throughput(void)
 {
     struct port_model *model = discover(&zen_like, "generic");
@@ -288,6 +300,7 @@ const struct test tests[] = {TEST(finds_the_sets_of_unknown_cpus),
                              TEST(tells_overlapping_sets_apart_when_ports_are_chosen_blindly),
                              TEST(infers_random_forms),
                              TEST(finds_a_port_that_no_blocker_fills_alone),
+                             TEST(a_set_as_wide_as_the_front_end_goes_to_forms_that_compute),
                              TEST(gives_no_answer_to_readings_that_contradict_the_throughput),
                              TEST(bounds_by_the_busiest_ports),
                              {0}};
