@@ -50,6 +50,17 @@ static void add_candidates(struct plan *plan)
     free(candidates.items);
 }
 
+static void add_screening(struct plan *plan, const blocker_list *blockers)
+{
+    ARRAY_EACH(blocker, blockers) {
+        struct trial none = experiment_trial_of(blocker, 0);
+        struct trial one = experiment_trial_of(blocker, 1);
+        experiment_add(plan, "alone", &none, blocker, ROUND_ALONE, JOB_NEEDS_PRECISION);
+        if (!experiment_is_filler(blocker))
+            experiment_add_blocked(plan, "slots", &one, &blockers->items[0], 1, 0);
+    }
+}
+
 void plan_blocker_trials(struct plan *plan)
 {
     if (!query_next(database_query(plan->database, "ports/forms", VALUES(plan->run_id))))
@@ -58,14 +69,8 @@ void plan_blocker_trials(struct plan *plan)
     blocker_list blockers = {0};
     experiment_load_blockers(plan, &blockers);
     const struct planned_blocker *filler = blockers.items;
-    for (size_t i = 0; i < REPLICAS * blockers.count; i++) {
-        const struct planned_blocker *blocker = &blockers.items[i % blockers.count];
-        struct trial none = experiment_trial_of(blocker, 0);
-        struct trial one = experiment_trial_of(blocker, 1);
-        experiment_add(plan, "alone", &none, blocker, ROUND_ALONE, JOB_NEEDS_PRECISION);
-        if (blocker != filler)
-            experiment_add_blocked(plan, "slots", &one, filler, 1, 0);
-    }
+    for (int replica = 0; replica < REPLICAS; replica++)
+        add_screening(plan, &blockers);
     struct query *forms = database_query(plan->database, "ports/forms", VALUES(plan->run_id));
     while (filler && query_next(forms)) {
         struct subject subject;
@@ -180,17 +185,22 @@ static bool needs_signature(const struct planned_blocker *subject,
 }
 
 /* Each blocker is tried like a form too, which shows how one uop of its set reads on this core. */
+static void add_signatures(struct plan *plan, const blocker_list *blockers)
+{
+    ARRAY_EACH(subject, blockers) {
+        struct trial trial = experiment_trial_of(subject, 1);
+        ARRAY_EACH(blocker, blockers)
+            if (needs_signature(subject, blocker))
+                experiment_add_blocked(plan, "blocked", &trial, blocker, 1, 0);
+    }
+}
+
 void plan_blocked_forms(struct plan *plan)
 {
     blocker_list blockers = {0};
     experiment_load_blockers(plan, &blockers);
-    for (size_t i = 0; i < REPLICAS * blockers.count; i++) {
-        const struct planned_blocker *subject = &blockers.items[i % blockers.count];
-        struct trial trial = experiment_trial_of(subject, 1);
-        ARRAY_EACH(blocker, &blockers)
-            if (needs_signature(subject, blocker))
-                experiment_add_blocked(plan, "blocked", &trial, blocker, 1, 0);
-    }
+    for (int replica = 0; replica < REPLICAS; replica++)
+        add_signatures(plan, &blockers);
     try_forms(plan, &blockers, false);
     free(blockers.items);
 }
