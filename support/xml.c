@@ -32,16 +32,21 @@ static size_t write_reference(FILE *output, const char *text)
     return is_whole ? size : 1;
 }
 
-void xml_write_attribute(FILE *output, const char *name, const char *value)
+void xml_write_text(FILE *output, const char *value)
 {
-    if (!value)
-        return;
-    fprintf(output, " %s=\"", name);
     while (*value) {
         if (*value >= ' ' && *value <= '~' && !strchr("\"&<>", *value))
             fputc_unlocked(*value++, output);
         else
             value += write_reference(output, value);
     }
+}
+
+void xml_write_attribute(FILE *output, const char *name, const char *value)
+{
+    if (!value)
+        return;
+    fprintf(output, " %s=\"", name);
+    xml_write_text(output, value);
     fputc('"', output);
 }

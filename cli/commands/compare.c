@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/compare_blocks.h"
 #include "cli/compare_output.h"
 #include "cli/database_command.h"
 #include "reports/model/accepted.h"
@@ -18,6 +19,7 @@ enum key {
     KEY_FINDING,
     KEY_REPRODUCERS,
     KEY_DIFFERENCES,
+    KEY_BLOCKS,
     KEY_BASELINE,
     KEY_ACCEPTED,
 };
@@ -25,6 +27,7 @@ enum key {
 struct request {
     text_list mcpus;
     const char *llvm_bin, *label, *stored_label;
+    bool wants_blocks;
     struct compare_output output;
 };
 
@@ -69,6 +72,8 @@ static error_t parse(int key, char *text, struct argp_state *state)
         return ARGP_ERR_UNKNOWN;
     if (key == KEY_DIFFERENCES)
         output->lists_differences = true;
+    else if (key == KEY_BLOCKS)
+        request->wants_blocks = true;
     else if (!*text)
         argp_error(state, "an option was given an empty value");
     else if (key == KEY_MCPU)
@@ -100,6 +105,9 @@ static const struct argp own_options = {
             {"reproducers", KEY_REPRODUCERS, "DIR",
              .doc = "Also write a C program for each finding"},
             {"differences", KEY_DIFFERENCES, .doc = "List each form and metric that differs"},
+            {"blocks", KEY_BLOCKS,
+             .doc = "List llvm-mca's error on the newest `measure --blocks` run, worst first. The "
+                    "default for such a --run, or if there is no other"},
             {"baseline", KEY_BASELINE, "LABEL",
              .doc = "List what was fixed or broken since this stored model"},
             {"accepted", KEY_ACCEPTED, "FILE",
@@ -149,10 +157,36 @@ static bool compare_all(struct database *database, const struct request *request
     return ok;
 }
 
+static bool compare_user_code(struct database *database, const struct options *options,
+                              struct block_comparison *blocks, struct error *error)
+{
+    const struct request *request = options->own;
+    const struct compare_output *output = &request->output;
+    if (request->mcpus.count > 1 || request->label || request->stored_label || output->html_path ||
+        output->finding || output->reproducer_folder || output->lists_differences ||
+        output->baseline || output->accepted_path)
+        return error_set(error,
+                         "run %lld is of blocks or snippets, for which compare takes only one "
+                         "--mcpu, --llvm-bin, --top and --format",
+                         (long long)blocks->run_id);
+    if (request->mcpus.count > 0)
+        text_copy(blocks->mcpu, sizeof blocks->mcpu, request->mcpus.items[0]);
+    return compare_blocks(blocks, database, error);
+}
+
 static bool compare(struct database *database, const struct options *options, struct error *error)
 {
     const struct request *request = options->own;
     const struct compare_output *output = &request->output;
+    struct block_comparison blocks = {
+        .llvm_bin = request->llvm_bin, .top = output->top, .format = options->format};
+    if (compare_blocks_choose(&blocks, database, options->run_id, request->wants_blocks))
+        return compare_user_code(database, options, &blocks, error);
+    if (request->wants_blocks)
+        return error_set(
+            error,
+            "%s has no such run of blocks; make one with `opsweep measure --blocks FILE --db %s`",
+            options->database_path, options->database_path);
     struct llvm llvm;
     if (!scope_choose(database, options->run_id, false, error) ||
         (output->baseline && !stored_check_label(database, output->baseline, error)) ||
@@ -182,7 +216,8 @@ static int run(int count, char **arguments)
     struct options options;
     options_parse(&options, &syntax, &request, count, arguments);
     int status = database_command_work(
-        &options, uses_stored(&request) ? DATABASE_READ : DATABASE_WRITE, compare);
+        &options, uses_stored(&request) || request.wants_blocks ? DATABASE_READ : DATABASE_WRITE,
+        compare);
     text_list_free(&request.mcpus);
     return status;
 }

@@ -118,7 +118,7 @@ static bool answers_at_all(const struct llvm *llvm, const char *cpu)
 bool llvm_classify(const struct llvm *llvm, const char *cpu, struct llvm_code *codes, size_t count,
                    struct error *error)
 {
-    if (!answers_at_all(llvm, cpu))
+    if (!llvm_has_tool(llvm, "llvm-exegesis") || !answers_at_all(llvm, cpu))
         return true;
     struct classification work = {.cpu = cpu};
     for (size_t i = 0; i < count; i++)

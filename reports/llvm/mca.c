@@ -75,11 +75,8 @@ static bool read_target(struct mca *mca, const char *cpu, struct error *error)
 bool mca_open(struct mca *mca, const struct llvm *llvm, const char *cpu, struct error *error)
 {
     *mca = (struct mca){.llvm = llvm};
-    /* The name goes into YAML too, and "native" would hide which model was used. */
-    if (!*cpu || cpu[strspn(cpu, "abcdefghijklmnopqrstuvwxyz0123456789_-")] ||
-        text_equal(cpu, "native") || text_equal(cpu, "help"))
-        return error_set(
-            error, "`%s` is not one of LLVM's CPU names; give --mcpu one such as znver3", cpu);
+    if (!llvm_check_cpu_name(cpu, error))
+        return false;
     snprintf(mca->cpu_option, sizeof mca->cpu_option, "-mcpu=%s", cpu);
     mca->json = database_open(NULL, DATABASE_CREATE, error);
     return mca->json && read_target(mca, cpu, error) &&
@@ -210,6 +207,20 @@ static bool read_timelines(void *context, struct llvm_items items, const struct 
     return database_check(json, &(struct error){0}) && regions == items.count;
 }
 
+static bool read_summaries(void *context, struct llvm_items items, const struct program *program)
+{
+    const struct questions *questions = context;
+    if (!check_call(questions, items, program))
+        return false;
+    struct database *json = questions->mca->json;
+    struct query *rows = database_query(json, "mca/cycles", VALUES(buffer_text(&program->output)));
+    size_t regions = 0;
+    for (; query_next(rows); regions++)
+        if (regions < items.count)
+            questions->snippets[items.indexes[regions]].cycles = query_real(rows, 0);
+    return database_check(json, &(struct error){0}) && regions == items.count;
+}
+
 /* Completes a batch that has its size, its reader and writer, and the options of its own. */
 static bool ask(struct questions questions, struct llvm_batch batch, struct error *error)
 {
@@ -247,5 +258,16 @@ bool mca_trace(struct mca *mca, struct mca_snippet *snippets, size_t count, stru
                                    .most_in_a_call = REGIONS_IN_A_CALL,
                                    .write = write_region,
                                    .read = read_timelines},
+               error);
+}
+
+bool mca_simulate(struct mca *mca, struct mca_snippet *snippets, size_t count, struct error *error)
+{
+    static const char *const options[] = {"--all-views=false", "--summary-view", NULL};
+    return ask((struct questions){mca, snippets, count},
+               (struct llvm_batch){.arguments = options,
+                                   .most_in_a_call = REGIONS_IN_A_CALL,
+                                   .write = write_region,
+                                   .read = read_summaries},
                error);
 }

@@ -32,6 +32,8 @@ struct mca_snippet {
     /* From mca_describe: */
     double latency, uops, throughput;
     double *pressure; /* cycles on each of the model's units */
+    /* From mca_simulate: */
+    double cycles; /* per iteration */
     /* From mca_trace: */
     ARRAY(struct mca_timing) timings;
 };
@@ -47,4 +49,6 @@ void mca_close(struct mca *mca);
 bool mca_describe(struct mca *mca, struct mca_snippet *snippets, size_t count, struct error *error);
 /* Simulates each snippet once, with no limit on dispatch. */
 bool mca_trace(struct mca *mca, struct mca_snippet *snippets, size_t count, struct error *error);
+/* Simulates each snippet as a loop, for llvm-mca's usual 100 iterations. */
+bool mca_simulate(struct mca *mca, struct mca_snippet *snippets, size_t count, struct error *error);
 void mca_snippet_free(struct mca_snippet *snippet);

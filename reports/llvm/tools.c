@@ -6,13 +6,31 @@
 #include <libgen.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+/* "native" would hide which model was used. */
+bool llvm_check_cpu_name(const char *cpu, struct error *error)
+{
+    return (*cpu && !cpu[strspn(cpu, "abcdefghijklmnopqrstuvwxyz0123456789_-")] &&
+            !text_equal(cpu, "native") && !text_equal(cpu, "help")) ||
+           error_set(error, "`%s` is not one of LLVM's CPU names; give --mcpu one such as znver3",
+                     cpu);
+}
+
+static bool is_this_program(const char *path)
+{
+    struct stat file;
+    struct stat self;
+    return stat(path, &file) == 0 && stat("/proc/self/exe", &self) == 0 &&
+           file.st_dev == self.st_dev && file.st_ino == self.st_ino;
+}
 
 bool llvm_has_tool(const struct llvm *llvm, const char *tool)
 {
     struct buffer path = {0};
     buffer_printf(&path, "%s/%s", llvm->directory, tool);
-    bool is_there = access(buffer_text(&path), X_OK) == 0;
+    bool is_there = access(buffer_text(&path), X_OK) == 0 && !is_this_program(buffer_text(&path));
     buffer_free(&path);
     return is_there;
 }

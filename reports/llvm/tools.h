@@ -15,6 +15,9 @@ struct llvm {
 
 /* The tools in `directory`, or with NULL the newest that are installed. */
 bool llvm_find(struct llvm *llvm, const char *directory, struct error *error);
+/* Whether the name is fit to go into an option, YAML or a page. */
+bool llvm_check_cpu_name(const char *cpu, struct error *error);
+/* A link to opsweep itself, as llvm-exegesis may be, does not count. */
 bool llvm_has_tool(const struct llvm *llvm, const char *tool);
 /* `arguments` starts with the tool's name and ends with NULL. Otherwise as program_run. */
 bool llvm_run(const struct llvm *llvm, const char *const *arguments, struct bytes input,

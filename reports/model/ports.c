@@ -1,7 +1,6 @@
 #include "reports/model/ports.h"
 
 #include "reports/model/layers.h"
-#include "reports/model/port_match.h"
 #include "schema/query.h"
 
 #include <string.h>
@@ -10,18 +9,11 @@
 static const double least_uops = 0.1;
 static const double least_share = 0.25;
 
-struct usage {
-    double on_ports[MOST_PORTS];
-    double
-        held; /* cycles for which a unit that is not pipelined, such as a divider, is busy; or 0 */
-};
-
-/* False if the form's ports are not known. */
-static bool load_measured(struct database *database, struct port_match *match, int64_t form_id,
-                          struct usage *measured)
+bool ports_load(struct database *database, struct port_match *match, int64_t form_id,
+                struct port_cycles *measured)
 {
     bool is_known = false;
-    *measured = (struct usage){0};
+    *measured = (struct port_cycles){0};
     struct query *ports = database_query(database, "model/measured_ports", VALUES(form_id));
     while (query_next(ports)) {
         size_t port =
@@ -76,8 +68,8 @@ static void write_difference(struct buffer *text, const struct port_match *match
 }
 
 static void compare_form(struct database *database, const struct port_match *match,
-                         const set_list *sets, int64_t model_form_id, const struct usage *found,
-                         const double *pressure)
+                         const set_list *sets, int64_t model_form_id,
+                         const struct port_cycles *found, const double *pressure)
 {
     const double *measured = found->on_ports;
     double modelled[MOST_PORTS] = {0};
@@ -121,20 +113,27 @@ static void store_resources(struct database *database, const struct mca *mca,
                          VALUES(model_id, group->name, group->members, value_null()));
 }
 
+void ports_match(struct port_match *match, const struct subjects *subjects,
+                 struct database *database, const struct mca *mca, int64_t cpu)
+{
+    struct port_cycles measured;
+    port_match_open(match, &mca->units);
+    struct query *ports = database_query(database, "model/port_names", VALUES(cpu));
+    while (query_next(ports))
+        port_match_index(match, query_text(ports, 0));
+    for (size_t i = 0; i < subjects->count; i++)
+        if (!subjects->tables[i].problem &&
+            ports_load(database, match, subjects->rows[i].ports_id, &measured))
+            port_match_add(match, measured.on_ports, subjects->tables[i].pressure);
+    port_match_solve(match);
+}
+
 void ports_compare(const struct subjects *subjects, struct database *database,
                    const struct mca *mca, int64_t cpu, int64_t model_id)
 {
     struct port_match match;
-    struct usage measured;
-    port_match_open(&match, &mca->units);
-    struct query *ports = database_query(database, "model/port_names", VALUES(cpu));
-    while (query_next(ports))
-        port_match_index(&match, query_text(ports, 0));
-    for (size_t i = 0; i < subjects->count; i++)
-        if (!subjects->tables[i].problem &&
-            load_measured(database, &match, subjects->rows[i].ports_id, &measured))
-            port_match_add(&match, measured.on_ports, subjects->tables[i].pressure);
-    port_match_solve(&match);
+    struct port_cycles measured;
+    ports_match(&match, subjects, database, mca, cpu);
     store_resources(database, mca, &match, model_id);
 
     set_list sets = {0};
@@ -145,7 +144,7 @@ void ports_compare(const struct subjects *subjects, struct database *database,
     database_execute(database, "model/clear_port_differences", NO_VALUES);
     for (size_t i = 0; i < subjects->count; i++)
         if (!subjects->tables[i].problem &&
-            load_measured(database, &match, subjects->rows[i].ports_id, &measured))
+            ports_load(database, &match, subjects->rows[i].ports_id, &measured))
             compare_form(database, &match, &sets, subjects->rows[i].model_form_id, &measured,
                          subjects->tables[i].pressure);
     free(sets.items);

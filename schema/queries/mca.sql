@@ -20,3 +20,7 @@ SELECT region.key, entry.value ->> 'CycleDispatched', entry.value ->> 'CycleRead
        entry.value ->> 'CycleIssued', entry.value ->> 'CycleExecuted'
 FROM json_each(?1, '$.CodeRegions') AS region,
      json_each(region.value, '$.TimelineView.TimelineInfo') AS entry;
+
+-- name: cycles
+SELECT 1.0 * (value ->> '$.SummaryView.TotalCycles') / (value ->> '$.SummaryView.Iterations')
+FROM json_each(?1, '$.CodeRegions');
