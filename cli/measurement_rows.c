@@ -57,25 +57,31 @@ static void put_columns(struct cells *cells, const struct measurement *row)
                 &(text_list){table->events->items, (size_t)(event - table->events->items)}, *event))
             put(cells, text_equal(*event, "cycles") ? "cycles (event)" : *event,
                 read_event(cells, row->job_id, *event));
-    if (table->view == VIEW_SIDE_BY_SIDE) {
+    if (table->view & VIEW_PORTS) {
+        put(cells, "uops", value_real(row->uops));
+        put(cells, "ports", value_text(row->ports));
+    }
+    if (table->view & VIEW_PREDICTION)
+        put(cells, "predicted", value_real(row->predicted));
+    if (table->view & VIEW_SIDE_BY_SIDE) {
         put(cells, "ratio", value_real(row->cycles / table->baseline.cycles));
         put(cells, "verdict",
             value_text(row->form_id == table->baseline.form_id
                            ? "baseline"
                            : measurement_compare(row, &table->baseline)));
     }
-    if (table->view == VIEW_BLOCKS) {
+    if (table->view & VIEW_BLOCKS) {
         put(cells, "line", value_integer(row->line));
         put(cells, "frequency", value_real(row->frequency));
     }
-    if (table->rows.format != FORMAT_TABLE || table->view == VIEW_BLOCKS)
+    if (table->rows.format != FORMAT_TABLE || table->view & VIEW_BLOCKS)
         put(cells, "error", value_text(row->error));
     if (table->rows.format != FORMAT_TABLE)
         put(cells, "note", value_text(row->note));
 }
 
 void measurement_rows_begin(struct measurement_rows *table, const struct options *options,
-                            enum measurement_view view)
+                            unsigned view)
 {
     *table = (struct measurement_rows){
         .view = view, .events = &options->selection.events, .baseline.cycles = NAN};
@@ -95,9 +101,11 @@ static struct measurement read_row(const struct measurement_rows *table, const s
                                  .note = query_text(row, 7),
                                  .line = query_integer(row, 8),
                                  .frequency = query_real(row, 9),
+                                 .uops = NAN,
+                                 .predicted = NAN,
                                  .low = NAN,
                                  .high = NAN};
-    if (table->view == VIEW_BLOCKS || isnan(result.cycles))
+    if (table->view & VIEW_BLOCKS || isnan(result.cycles))
         return result;
     struct query *range = database_query(table->database, "measure/range", VALUES(result.form_id));
     while (query_next(range)) {
@@ -108,6 +116,39 @@ static struct measurement read_row(const struct measurement_rows *table, const s
         }
     }
     return result;
+}
+
+static void add_note(struct buffer *notes, const char *start, const char *text)
+{
+    if (text)
+        buffer_printf(notes, "%s%s%s", notes->size > 0 ? "; " : "", start, text);
+}
+
+/* Reads what was asked for beyond the time. The row then borrows its texts from the buffers. */
+static void read_extras(const struct measurement_rows *table, struct measurement *row,
+                        struct buffer *ports, struct buffer *notes)
+{
+    add_note(notes, "", row->note);
+    if (table->view & VIEW_PORTS) {
+        struct query *sum =
+            database_query(table->database, "snippet_ports/result", VALUES(row->form_id));
+        while (query_next(sum)) {
+            row->uops = query_real(sum, 0);
+            buffer_append_text(ports, query_text_or(sum, 1, ""));
+            if (query_text(sum, 1))
+                row->ports = ports->size > 0 ? buffer_text(ports) : "none";
+            add_note(notes, "", query_text(sum, 2));
+        }
+    }
+    if (table->view & VIEW_PREDICTION) {
+        struct query *model =
+            database_query(table->database, "predictions/result", VALUES(row->form_id));
+        while (query_next(model)) {
+            row->predicted = query_real(model, 0);
+            add_note(notes, "no prediction: ", query_text(model, 1));
+        }
+    }
+    row->note = notes->size > 0 ? buffer_text(notes) : NULL;
 }
 
 static void tell(const char *name, const char *message)
@@ -122,18 +163,23 @@ static void tell(const char *name, const char *message)
 
 static void add_row(struct measurement_rows *table, struct measurement row)
 {
+    struct buffer ports = {0};
+    struct buffer notes = {0};
+    read_extras(table, &row, &ports, &notes);
     bool is_table = table->rows.format == FORMAT_TABLE;
     char short_name[LONGEST_NAME_IN_TABLE + sizeof "..."];
     if (is_table && strlen(row.name) >= sizeof short_name) {
         snprintf(short_name, sizeof short_name, "%.*s...", LONGEST_NAME_IN_TABLE, row.name);
         row.name = short_name;
     }
-    if (table->view != VIEW_BLOCKS && (row.error || (row.note && is_table)))
+    if (!(table->view & VIEW_BLOCKS) && (row.error || (row.note && is_table)))
         tell(row.name, row.error ? row.error : row.note);
     struct cells cells = {table};
     put_columns(&cells, &row);
     rows_add(&table->rows, (struct values){cells.values.items, cells.values.count});
     free(cells.values.items);
+    buffer_free(&ports);
+    buffer_free(&notes);
 }
 
 bool measurement_rows_add(struct measurement_rows *table, const struct pipeline *pipeline,

@@ -1,10 +1,12 @@
 #include "cli/block_batch.h"
 #include "cli/command.h"
 #include "cli/measurement.h"
+#include "cli/measurement_ports.h"
 #include "cli/measurement_rows.h"
 #include "planner/user/hex.h"
 #include "planner/user/limits.h"
 #include "planner/user/rounds.h"
+#include "reports/model/predictions.h"
 #include "support/file.h"
 
 #include <string.h>
@@ -22,6 +24,10 @@ enum key {
     KEY_ROUNDS,
     KEY_LOOP_SIZE,
     KEY_MAP_PAGES,
+    KEY_PORTS,
+    KEY_PREDICT,
+    KEY_MCPU,
+    KEY_LLVM_BIN,
 };
 
 struct input {
@@ -34,6 +40,8 @@ struct request {
     const char *blocks;
     struct user_options user;
     uint32_t rounds; /* 0 unless --rounds was given */
+    unsigned view;   /* VIEW_PORTS and VIEW_PREDICTION */
+    const char *mcpu, *llvm_bin;
 };
 
 static void put_arguments_first(struct request *request, const text_list *arguments)
@@ -52,6 +60,10 @@ static void check_request(struct request *request, const struct argp_state *stat
 {
     if (request->blocks && (request->inputs.count > 0 || request->rounds))
         argp_error(state, "--blocks takes no other code, and no --rounds");
+    if (request->blocks && request->view)
+        argp_error(state,
+                   "--blocks takes no --ports or --predict; for LLVM's predictions, add --db "
+                   "and then run `opsweep compare --blocks`");
     if (request->blocks || request->inputs.count > 0)
         return;
     if (isatty(STDIN_FILENO) || ungetc(getchar(), stdin) == EOF)
@@ -113,6 +125,16 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
     case KEY_MAP_PAGES:
         request->user.maps_any_address = true;
         return 0;
+    case KEY_PORTS:
+        request->view |= VIEW_PORTS;
+        return 0;
+    case KEY_MCPU:
+    case KEY_LLVM_BIN:
+    case KEY_PREDICT:
+        request->mcpu = key == KEY_MCPU ? text : request->mcpu;
+        request->llvm_bin = key == KEY_LLVM_BIN ? text : request->llvm_bin;
+        request->view |= VIEW_PREDICTION;
+        return 0;
     case ARGP_KEY_SUCCESS:
         put_arguments_first(request, &((struct options *)state->input)->arguments);
         check_request(request, state);
@@ -139,6 +161,11 @@ static const struct argp measure_options = {
             {"rounds", KEY_ROUNDS, "N", .doc = "Measure each snippet N times (default: 9)"},
             {"loop-size", KEY_LOOP_SIZE, "N",
              .doc = "Copy the snippet until the loop has N instructions (default: about 384)"},
+            {"ports", KEY_PORTS, .doc = "Also show the uops and ports of its instructions"},
+            {"predict", KEY_PREDICT, .doc = "Also show the cycles that llvm-mca predicts"},
+            {"mcpu", KEY_MCPU, "NAME", .doc = "Predict with this model (default: this CPU's)"},
+            {"llvm-bin", KEY_LLVM_BIN, "DIR",
+             .doc = "Predict with these tools (default: the newest installed)"},
             {0}},
     .parser = parse_option};
 
@@ -194,6 +221,24 @@ static bool read_inputs(const struct request *request, user_snippets *snippets, 
     return true;
 }
 
+/* The model is opened first, so that its absence costs no measuring. */
+static bool measure_and_ask(struct pipeline *pipeline, const user_snippets *snippets,
+                            const struct request *request, struct error *error)
+{
+    bool predicts = request->view & VIEW_PREDICTION;
+    const char *mcpu = request->mcpu ? request->mcpu : pipeline->groups.items[0].cpu.uarch;
+    struct llvm llvm;
+    struct mca mca = {0};
+    bool ok = (!predicts || (llvm_find(&llvm, request->llvm_bin, error) &&
+                             mca_open(&mca, &llvm, mcpu, error))) &&
+              measurement_run(pipeline, snippets, &request->user,
+                              request->rounds ? request->rounds : DEFAULT_ROUNDS, error) &&
+              (!(request->view & VIEW_PORTS) || measurement_ports_add(pipeline, snippets, error)) &&
+              (!predicts || predictions_make(pipeline->database, pipeline->run_id, &mca, error));
+    mca_close(&mca);
+    return ok;
+}
+
 static int measure_snippets(struct options *options, const struct request *request)
 {
     struct error error;
@@ -202,10 +247,10 @@ static int measure_snippets(struct options *options, const struct request *reque
     struct measurement_rows table = {0};
     bool ok = read_inputs(request, &snippets, &error) &&
               measurement_open(&pipeline, options, &error) &&
-              measurement_run(&pipeline, &snippets, &request->user,
-                              request->rounds ? request->rounds : DEFAULT_ROUNDS, &error);
+              measure_and_ask(&pipeline, &snippets, request, &error);
     if (ok) {
-        measurement_rows_begin(&table, options, snippets.count > 1 ? VIEW_SIDE_BY_SIDE : VIEW_ONE);
+        measurement_rows_begin(&table, options,
+                               request->view | (snippets.count > 1 ? VIEW_SIDE_BY_SIDE : VIEW_ONE));
         ok = measurement_rows_add(&table, &pipeline, &error);
         measurement_rows_end(&table);
     }

@@ -2,6 +2,8 @@
 #include "tests/harness/test.h"
 
 #include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 /* A snippet checks a value by crashing unless the comparison before this found it equal. */
@@ -207,6 +209,65 @@ static void a_long_file_of_blocks_is_one_table(void)
                "2100|3|2100");
 }
 
+static void events_get_a_column_each(void)
+{
+    const struct program *program =
+        OPSWEEP("measure", "--db", "e.db", "--format", "csv", "--events", "page-faults,task-clock",
+                "imul rax, rax", "imul rax, rax; imul rax, rax; imul rax, rax; imul rax, rax");
+    if (program->exit_status != 0) { /* where perf_event_open is forbidden */
+        CHECK_CONTAINS(buffer_text(&program->errors), "cannot count `page-faults`");
+        return;
+    }
+    const char *line = buffer_text(&program->output);
+    CHECK_CONTAINS(line, "name,status,cycles,spread,page-faults,task-clock,ratio,");
+    double nanoseconds[2] = {0};
+    TABLE_EACH(time, nanoseconds) {
+        double faults = -1;
+        REQUIRE((line = strstr(line + 1, "\n\"")) != NULL);
+        CHECK(sscanf(line, "\n\"%*[^\"]\",%*[a-z],%*f,%*f,%lf,%lf", &faults, time) == 2);
+        CHECK_NEAR(faults, 0, 0);
+    }
+    CHECK_THAT(nanoseconds[0] > 0.1 && nanoseconds[1] > nanoseconds[0] && nanoseconds[1] < 200,
+               "%g and %g ns", nanoseconds[0], nanoseconds[1]);
+    CHECK_TEXT(test_sql("e.db", "SELECT DISTINCT event FROM counts WHERE role = 'user' ORDER BY 1"),
+               "page-faults\ntask-clock");
+}
+
+static void the_prediction_is_llvm_mcas(void)
+{
+    const struct program *program =
+        OPSWEEP("measure", "--rounds", "1", "--format", "json", "--predict", "--mcpu", "znver3",
+                "imul rax, rax", "imul rax, rax; imul rax, rax", "ud2");
+    CHECK_TEXT(test_sql("e.db", "SELECT value ->> 'predicted' FROM json_each('%s')",
+                        buffer_text(&program->output)),
+               "3.03\n6.03\n");
+    CHECK_CONTAINS(buffer_text(&OPSWEEP("measure", "--mcpu", "nonesuch", "nop")->errors),
+                   "no scheduling model for `nonesuch`");
+}
+
+/* On a noisy machine the forms' ports may be unknown, and then so are the snippet's. */
+static void ports_are_the_sum_over_the_forms(void)
+{
+    const struct program *program =
+        OPSWEEP("measure", "--db", "p.db", "--rounds", "1", "--format", "csv", "--ports",
+                "imul rax, rbx; imul rcx, rdx; add rsi, [rdi]", "xor eax, eax; je 1f; hlt; 1:");
+    CHECK_INTEGER(program->exit_status, 0);
+    CHECK_CONTAINS(buffer_text(&program->output), "spread,uops,ports,ratio");
+    CHECK_CONTAINS(buffer_text(&program->output), "the ports of `hlt` are not known");
+    char sum[1024];
+    text_copy(
+        sum, sizeof sum,
+        test_sql("p.db",
+                 "WITH parts (form, n) AS (VALUES ('imul r64, r64', 2), ('add r64, m64', 1)) "
+                 "SELECT port_usage.ports, sum(n * port_usage.uops) FROM parts JOIN port_usage "
+                 "USING (form) "
+                 "WHERE (SELECT count(DISTINCT form) FROM parts JOIN port_usage USING (form)) = 2 "
+                 "GROUP BY 1 ORDER BY 1"));
+    CHECK_TEXT(test_sql("p.db", "SELECT ports, uops FROM port_usage WHERE run_id = 1 ORDER BY 1"),
+               sum);
+    CHECK_CONTAINS(buffer_text(&program->output), *sum ? "2*" : "r64` are not known");
+}
+
 const struct test tests[] = {
     TEST(every_input_is_measured_and_nothing_is_written),
     TEST(rounds_are_interleaved_and_stored),
@@ -217,6 +278,9 @@ const struct test tests[] = {
     TEST(a_compilers_output_keeps_its_meaning),
     TEST(annotations_set_registers),
     TEST(annotations_place_memory_and_code),
+    TEST(events_get_a_column_each),
+    TEST(the_prediction_is_llvm_mcas),
+    TEST(ports_are_the_sum_over_the_forms),
     TEST(blocks_go_on_after_bad_rows),
     TEST(blocks_resume),
     TEST(a_long_file_of_blocks_is_one_table),

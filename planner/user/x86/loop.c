@@ -162,8 +162,9 @@ static bool lay_out(const struct loop_request *request, const struct template *b
                       : request->is_function     ? CALLS_IN_LOOP
                                                  : MAX(LOOP_INSTRUCTIONS / instructions, 1);
     copies = MIN(copies, (uint32_t)(USER_MAX_LOOP / body->code.size));
-    /* The collector makes the copies, unless each needs its own displacements. */
-    snippet->copies = body->fixed.count > 0 ? copies : 1;
+    /* The collector makes the copies, unless each needs its own displacements or their number was
+     * asked for: it makes fewer of slow code. */
+    snippet->copies = body->fixed.count > 0 || request->loop_instructions ? copies : 1;
     snippet->code.unroll = copies / snippet->copies;
     uint64_t address =
         request->start->code_address ? request->start->code_address : STATE_CODE_ADDRESS;
