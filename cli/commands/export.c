@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "cli/database_command.h"
 #include "cli/output_file.h"
+#include "reports/exegesis/benchmark.h"
 #include "reports/export/formats.h"
 #include "reports/scope.h"
 
@@ -9,12 +10,16 @@
 enum key {
     KEY_TO = 0x200,
     KEY_MODEL,
+    KEY_MODE,
+    KEY_MCPU,
+    KEY_LLVM_BIN,
     KEY_OUTPUT = 'o',
 };
 
 struct request {
     const struct export_format *format;
-    const char *path, *model_label;
+    const char *path;
+    struct export_request work;
 };
 
 static void refuse_format(const struct argp_state *state, const char *name)
@@ -37,11 +42,22 @@ static error_t parse(int key, char *text, struct argp_state *state)
         if (!request->format->name)
             refuse_format(state, text);
     } else if (key == KEY_MODEL) {
-        request->model_label = text;
+        request->work.model_label = text;
+    } else if (key == KEY_MODE) {
+        request->work.mode = text;
+        if (benchmark_mode_find(text) == BENCHMARK_MODES)
+            argp_error(state, "--mode takes latency, inverse_throughput or uops, not `%s`", text);
+    } else if (key == KEY_MCPU) {
+        request->work.mcpu = text;
+    } else if (key == KEY_LLVM_BIN) {
+        request->work.llvm_bin = text;
     } else if (key == KEY_OUTPUT) {
         request->path = text;
     } else if (key == ARGP_KEY_END && !request->format) {
         refuse_format(state, NULL);
+    } else if (key == ARGP_KEY_END && request->format->write != export_exegesis &&
+               (request->work.mode || request->work.mcpu || request->work.llvm_bin)) {
+        argp_error(state, "--mode, --mcpu and --llvm-bin are for --to exegesis");
     } else {
         return ARGP_ERR_UNKNOWN;
     }
@@ -67,6 +83,12 @@ static const struct argp own_options = {
             {"output", KEY_OUTPUT, "FILE", .doc = "Write this file, not standard output"},
             {"model", KEY_MODEL, "LABEL",
              .doc = "For tablegen, the stored model (default: the newest)"},
+            {"mode", KEY_MODE, "MODE",
+             .doc = "For exegesis, latency (default), inverse_throughput or uops"},
+            {"mcpu", KEY_MCPU, "NAME",
+             .doc = "For exegesis, LLVM's model (default: the run's CPU)"},
+            {"llvm-bin", KEY_LLVM_BIN, "DIR",
+             .doc = "For exegesis, LLVM's tools (default: the newest installed)"},
             {0}},
     .parser = parse,
     .help_filter = list_formats};
@@ -82,7 +104,10 @@ static bool export(struct database *database, const struct options *options, str
     if (!scope_choose(database, options->run_id, true, error) ||
         !output_file_open(&file, request->path, error))
         return false;
-    struct export_request work = {database, file.stream, options->run_id, request->model_label};
+    struct export_request work = request->work;
+    work.database = database;
+    work.output = file.stream;
+    work.run_id = options->run_id;
     return output_file_close(&file, request->format->write(&work, error), error);
 }
 
@@ -92,5 +117,5 @@ static int run(int count, char **arguments)
                                 arguments);
 }
 
-const struct command export_command = {"export", "write results as CSV, JSON, XML or TableGen", 34,
-                                       run};
+const struct command export_command = {
+    "export", "write results as CSV, JSON, XML, TableGen or YAML", 34, run};

@@ -5,5 +5,6 @@ const struct export_format export_formats[] = {
     {"json", "the same, with each latency, throughput and port set", export_json},
     {"uops-xml", "the shape of uops.info's instructions.xml", export_uops_xml},
     {"tablegen", "suggested records for the findings of `opsweep compare`", export_tablegen},
+    {"exegesis", "llvm-exegesis's YAML, for one --mode", export_exegesis},
     {0},
 };

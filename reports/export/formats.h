@@ -8,8 +8,9 @@
 struct export_request {
     struct database *database; /* with `scope` chosen */
     FILE *output;
-    int64_t run_id;          /* 0 for the newest results */
-    const char *model_label; /* NULL for the newest model */
+    int64_t run_id;                     /* 0 for the newest results */
+    const char *model_label;            /* NULL for the newest model */
+    const char *mode, *mcpu, *llvm_bin; /* for exegesis; NULL for the defaults */
 };
 
 typedef bool export_writer(const struct export_request *request, struct error *error);
@@ -22,4 +23,4 @@ struct export_format {
 /* Ends with a NULL name. */
 extern const struct export_format export_formats[];
 
-export_writer export_csv, export_json, export_uops_xml, export_tablegen;
+export_writer export_csv, export_json, export_uops_xml, export_tablegen, export_exegesis;

@@ -107,6 +107,10 @@ bool latencies_simulate(const struct subjects *subjects, struct database *databa
                                 probe->problem ? NAN : probe_latency(probe, pair->consumer),
                                 probe->problem));
     }
+    for (size_t i = 0; ok && i < subjects->count; i++)
+        if (!subjects->tables[i].problem)
+            database_execute(database, "model/add_imported",
+                             VALUES(subjects->rows[i].latency_id, subjects->tables[i].latency));
     ARRAY_EACH(probe, &plan.probes)
         mca_snippet_free(probe);
     free(plan.probes.items);

@@ -33,6 +33,10 @@ DELETE FROM simulated;
 -- name: add_simulated
 INSERT OR IGNORE INTO simulated VALUES (?1, ?2, ?3);
 
+-- name: add_imported
+-- An imported latency names no operands, so it is held against the instruction's own, ?2.
+INSERT OR IGNORE INTO simulated SELECT id, ?2, NULL FROM pairs WHERE form_id = ?1 AND source = 'unknown';
+
 -- name: is_other_build
 SELECT count(*) FROM models WHERE label = ?1 AND llvm_bin != ?2;
 

@@ -7,7 +7,7 @@ static const struct parser {
     bool (*parse)(struct bytes input);
 } parsers[] = {
     {"source", parse_source}, {"values", parse_values}, {"blocks", parse_blocks},
-    {"object", parse_object}, {"code", parse_code},
+    {"object", parse_object}, {"code", parse_code},     {"yaml", parse_benchmarks},
 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -5,6 +5,7 @@
 #include "planner/user/x86/annotations.h"
 #include "planner/user/x86/dialect.h"
 #include "planner/user/x86/image.h"
+#include "reports/exegesis/benchmark.h"
 
 #include <math.h>
 #include <string.h>
@@ -124,5 +125,42 @@ bool parse_code(struct bytes input)
         check_regions(state_regions(snippet->code.state));
     }
     user_snippets_free(&snippets);
+    return ok;
+}
+
+static void check_rereading(const benchmarks *list)
+{
+    char *text = NULL;
+    size_t size = 0;
+    struct error error;
+    benchmarks again = {0};
+    FILE *stream = open_memstream(&text, &size);
+    PROMISE(benchmarks_write(list, true, stream, &error));
+    fclose(stream);
+    PROMISE(benchmarks_parse(&again, (struct bytes){(uint8_t *)text, size}, "again", &error));
+    PROMISE(again.count == list->count);
+    for (size_t i = 0; i < list->count; i++) {
+        const struct benchmark *before = &list->items[i];
+        const struct benchmark *after = &again.items[i];
+        PROMISE(before->mode == after->mode && before->code.size == after->code.size);
+        PROMISE(before->instructions.count == after->instructions.count);
+        ARRAY_EACH(measurement, &before->measurements)
+            PROMISE(fabs(benchmark_find(after, measurement->key)->value - measurement->value) <
+                    1e-4);
+    }
+    benchmarks_free(&again);
+    free(text);
+}
+
+bool parse_benchmarks(struct bytes input)
+{
+    benchmarks list = {0};
+    struct error error;
+    bool ok = benchmarks_parse(&list, input, "input", &error);
+    if (ok)
+        check_rereading(&list);
+    else
+        PROMISE(text_starts_with(error.message, "input"));
+    benchmarks_free(&list);
     return ok;
 }

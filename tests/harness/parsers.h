@@ -9,5 +9,6 @@
 bool parse_source(struct bytes input); /* comments, regions, dialects, listings and annotations */
 bool parse_values(struct bytes input); /* --hex and --reg */
 bool parse_blocks(struct bytes input);
+bool parse_benchmarks(struct bytes input); /* llvm-exegesis's YAML, and writing it again */
 bool parse_object(struct bytes input);
 bool parse_code(struct bytes input); /* machine code, as far as its job */
