@@ -98,6 +98,8 @@ static void vector_to_mask(struct snippet *snippet, struct place from, uint8_t m
     uint8_t zero = snippet_constant(snippet, from, &(struct pattern){0});
     EMIT(snippet, name, .registers = {mask, from.number, zero},
          .immediate = is_integer ? NOT_LESS_THAN : ALWAYS_TRUE_FLOAT);
+    /* At 512 bits this helper takes several times as long as most of what it measures. */
+    snippet->traits |= from.bits == 512 ? JOB_NEEDS_PRECISION : 0;
     snippet_count_helper(snippet, HELPER_MASK_TRIP, from, 1);
     snippet_count_helper(snippet, HELPER_BLEND, from, -1);
 }

@@ -52,7 +52,7 @@ CREATE TABLE form_ports (
     form_id    INTEGER PRIMARY KEY REFERENCES forms,
     ports      TEXT, -- empty for a form that needs no port
     slots      REAL, -- of the front end's time, as measured
-    uops       REAL, -- the slots, unless they are not whole or microcode leaves some empty
+    uops       REAL, -- the whole slots, unless microcode leaves some empty
     method     TEXT NOT NULL CHECK (method IN ('counted', 'inferred')),
     predicted  REAL, -- the throughput that ports and slots allow
     bottleneck TEXT,

@@ -119,7 +119,7 @@ static void conclude_usage(struct solution *solution, int64_t form_id,
 static struct conclusion conclude(struct solution *solution, const struct query *row)
 {
     int64_t form_id = query_integer(row, 0);
-    const double slot_tolerance = 0.4;
+
     struct form_experiments form;
     experiments_read_form(&solution->experiments, form_id, &form);
     struct conclusion conclusion = {.slots = form.slots, .uops = NAN, .predicted = NAN};
@@ -132,12 +132,14 @@ static struct conclusion conclude(struct solution *solution, const struct query 
         conclusion.reason = "its microcode holds up the blockers, which hides its ports";
         return conclusion;
     }
-    double off_whole = fabs(form.slots - round(form.slots));
-    if (off_whole <= slot_tolerance && form.slots > 0.5)
-        conclusion.uops = round(form.slots);
+    /* Uops that must dispatch together can leave slots empty, so a part of a slot is no uop. */
+    const double noise = 0.25;
+    double whole = floor(form.slots + noise);
+    bool is_borderline = whole < 1 || form.slots < whole - 0.17 || form.slots > whole + 0.67;
+    conclusion.uops = whole >= 1 ? whole : NAN;
     form.evidence.throughput = query_real(row, 1);
     form.evidence.computes = query_integer(row, 2);
-    form.evidence.slots = (unsigned)fmax(1, round(form.slots));
+    form.evidence.slots = (unsigned)fmax(1, whole);
     if (solution->experiments.was_blocked)
         conclude_usage(solution, form_id, &form.evidence, &conclusion);
     else
@@ -145,7 +147,7 @@ static struct conclusion conclude(struct solution *solution, const struct query 
     conclusion.is_counted = form.is_counted && form.was_blocked;
     conclusion.next_step = !solution->experiments.was_blocked ? "block"
                            : !form.was_repeated && (conclusion.is_doubtful ||
-                                                    (off_whole > 0.25 && !conclusion.is_microcoded))
+                                                    (is_borderline && !conclusion.is_microcoded))
                                ? "repeat"
                                : NULL;
     if (conclusion.is_microcoded && isnan(solution->experiments.counted_alone[MODEL_FILLER]))
