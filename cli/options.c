@@ -32,8 +32,8 @@ long options_number(const struct argp_state *state, const char *option, const ch
     return number;
 }
 
-static size_t choose(const struct argp_state *state, const char *option, const char *text,
-                     const char *choices)
+size_t options_choose(const struct argp_state *state, const char *option, const char *text,
+                      const char *choices)
 {
     text_list list = {0};
     text_list_split(&list, choices, ",");
@@ -60,7 +60,7 @@ static error_t parse_shared(int key, char *text, struct argp_state *state)
         options->names_database = true;
         return 0;
     case KEY_FORMAT:
-        options->format = (enum format)choose(state, "--format", text, "table, csv, json");
+        options->format = (enum format)options_choose(state, "--format", text, "table, csv, json");
         return 0;
     case KEY_RUN:
         options->run_id = options_number(state, "--run", text, 1, INT_MAX);
@@ -84,7 +84,8 @@ static error_t parse_shared(int key, char *text, struct argp_state *state)
             argp_error(state, "--cpus: %s", error.message);
         return 0;
     case KEY_METER:
-        options->meter = meters[choose(state, "--meter", text, "auto, counters, clock, lbr")];
+        options->meter =
+            meters[options_choose(state, "--meter", text, "auto, counters, clock, lbr")];
         return 0;
     case KEY_EVENTS:
         event_list_split(&options->selection.events, text);

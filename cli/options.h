@@ -43,5 +43,8 @@ void options_free(struct options *options);
 /* For parsers: a whole number from `least` to `most`, or else wrong usage. */
 long options_number(const struct argp_state *state, const char *option, const char *text,
                     long least, long most);
+/* For parsers: the position of `text` in `choices`, a list with commas, or else wrong usage. */
+size_t options_choose(const struct argp_state *state, const char *option, const char *text,
+                      const char *choices);
 /* NULL unless --cpus was given. */
 const cpu_set_t *options_cpus(const struct options *options);

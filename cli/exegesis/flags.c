@@ -186,17 +186,7 @@ static size_t choice(const struct parse *parse, enum flag_name flag, const char 
                      size_t otherwise)
 {
     const char *text = parse->texts[flag];
-    if (!text)
-        return otherwise;
-    text_list list = {0};
-    text_list_split(&list, choices, ",");
-    size_t position = list.count;
-    ARRAY_EACH(name, &list)
-        position = text_matches(text, *name) ? (size_t)(name - list.items) : position;
-    if (position == list.count)
-        argp_error(parse->state, "%s takes one of %s, not `%s`", spell(flag), choices, text);
-    text_list_free(&list);
-    return position;
+    return text ? options_choose(parse->state, spell(flag), text, choices) : otherwise;
 }
 
 static bool is_on(const struct parse *parse, enum flag_name flag)
