@@ -112,6 +112,9 @@ bool compare_output_write(struct database *database, const struct compare_output
         (output->reproducer_folder &&
          !write_reproducers(database, output->reproducer_folder, top, error)))
         return false;
+    if (output->accepted_path && database_integer(database, "scope/unfinished_run", NO_VALUES))
+        return error_set(error, "--accepted cannot pass a sweep that is unfinished; finish it, or "
+                                "choose another with --run");
     if (output->accepted_path)
         return check_regressions(database, output->accepted_path, format, error);
     if (output->finding)

@@ -5,6 +5,7 @@
 #include "collector/host.h"
 #include "collector/meter_events.h"
 #include "planner/planner.h"
+#include "schema/queue.h"
 #include "solver/solver.h"
 
 #include <signal.h>
@@ -77,8 +78,14 @@ void pipeline_close(struct pipeline *pipeline)
     }
 }
 
-bool pipeline_begin_run(struct pipeline *pipeline, const struct core_group *group, const char *kind,
-                        const char *settings, bool resumes, struct error *error)
+enum run_choice {
+    RUN_FIND, /* leaves `run_id` 0 if there is no unfinished one */
+    RUN_FIND_OR_ADD,
+    RUN_ADD,
+};
+
+static bool take_run(struct pipeline *pipeline, const struct core_group *group, const char *kind,
+                     const char *settings, enum run_choice choice, struct error *error)
 {
     if (group != pipeline->group && !choose_meter(pipeline, group, error))
         return false;
@@ -87,13 +94,20 @@ bool pipeline_begin_run(struct pipeline *pipeline, const struct core_group *grou
     struct run_record run = host_describe_run(&host, &group->cpu, &pipeline->meter);
     run.kind = kind;
     run.settings = settings;
-    bool is_new = true;
     database_begin(pipeline->database);
-    pipeline->run_id = resumes ? run_resume_or_add(pipeline->database, &run, &is_new)
-                               : run_add(pipeline->database, &run);
-    if (!database_commit(pipeline->database, error) ||
+    pipeline->run_id = choice == RUN_ADD ? 0 : run_find_unfinished(pipeline->database, &run);
+    if (!pipeline->run_id && choice != RUN_FIND)
+        pipeline->run_id = run_add(pipeline->database, &run);
+    return database_commit(pipeline->database, error);
+}
+
+bool pipeline_begin_run(struct pipeline *pipeline, const struct core_group *group, const char *kind,
+                        const char *settings, bool resumes, struct error *error)
+{
+    if (!take_run(pipeline, group, kind, settings, resumes ? RUN_FIND_OR_ADD : RUN_ADD, error) ||
         !meter_record_events(&pipeline->meter, pipeline->database, pipeline->run_id, error))
         return false;
+    bool is_new = !database_integer(pipeline->database, "run/has_forms", VALUES(pipeline->run_id));
     if (!pipeline->is_quiet)
         fprintf(stderr, "%s run %lld on %s (%s%s%s) with the %s meter: %s\n",
                 is_new ? "Starting" : "Resuming", (long long)pipeline->run_id, group->cpu.brand,
@@ -112,18 +126,39 @@ bool pipeline_begin_sweep(struct pipeline *pipeline, const struct core_group *gr
     return ok;
 }
 
+bool pipeline_find_due_groups(struct pipeline *pipeline, uint32_t *due, struct error *error)
+{
+    struct buffer settings = {0};
+    selection_write_settings(&pipeline->options->selection, &settings);
+    bool ok = true;
+    *due = 0;
+    for (enum run_choice choice = RUN_FIND; ok && !*due; choice = RUN_FIND_OR_ADD) {
+        for (size_t i = 0; ok && i < pipeline->groups.count; i++) {
+            ok = take_run(pipeline, &pipeline->groups.items[i], "sweep", buffer_text(&settings),
+                          choice, error);
+            *due |= pipeline->run_id ? 1U << i : 0;
+        }
+    }
+    buffer_free(&settings);
+    return ok;
+}
+
 bool pipeline_plan(struct pipeline *pipeline, int64_t *waiting_jobs, const char **purpose,
                    struct error *error)
 {
     struct planning planning = {.run_id = pipeline->run_id,
                                 .selection = &pipeline->options->selection};
-    while (planning.waiting_jobs == 0 && !planning.is_finished)
+    while (planning.waiting_jobs == 0 && !planning.is_finished) {
+        /* Another process may finish the last jobs after the solver has looked. */
+        planning.only_reports = queue_unfinished(pipeline->database, pipeline->run_id) > 0;
         if (!check_interrupt(pipeline, error) ||
             !solver_update(pipeline->database, pipeline->run_id, error) ||
             !planner_advance(pipeline->database, &planning, error))
             return false;
+    }
     *waiting_jobs = planning.waiting_jobs;
-    *purpose = planning.purpose;
+    text_copy(pipeline->purpose, sizeof pipeline->purpose, planning.purpose);
+    *purpose = pipeline->purpose;
     return true;
 }
 
@@ -140,6 +175,8 @@ bool pipeline_collect(struct pipeline *pipeline, const char *purpose, struct err
                                     .context = &progress};
     bool ok = collector_run(pipeline->database, &collection, error);
     progress_end(&progress);
+    if (ok && is_interrupted && database_path(pipeline->database))
+        ok = solver_update(pipeline->database, pipeline->run_id, error);
     return ok && check_interrupt(pipeline, error);
 }
 

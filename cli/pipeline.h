@@ -14,6 +14,7 @@ struct pipeline {
     const struct core_group *group;
     struct meter_choice meter;
     int64_t run_id;
+    char purpose[64];
 };
 
 /* Finds the cores, and checks the meter on each kind before any file is made. Then opens the
@@ -30,6 +31,9 @@ bool pipeline_begin_run(struct pipeline *pipeline, const struct core_group *grou
 /* The same for a sweep of the options' selection. */
 bool pipeline_begin_sweep(struct pipeline *pipeline, const struct core_group *group,
                           struct error *error);
+/* Sets a bit for each group that a sweep must go on with: those that have an unfinished run, or if
+ * none has, all of them, each with a new run. So no type of core is measured twice or left out. */
+bool pipeline_find_due_groups(struct pipeline *pipeline, uint32_t *due, struct error *error);
 /* Solves and plans until jobs are waiting, or the run is finished and `*waiting_jobs` is 0. */
 bool pipeline_plan(struct pipeline *pipeline, int64_t *waiting_jobs, const char **purpose,
                    struct error *error);

@@ -70,6 +70,13 @@ bool cores_find(const cpu_set_t *wanted, core_groups *groups, struct error *erro
     if (is_hybrid)
         sched_setaffinity(0, sizeof own, &own);
     free(cores.items);
+    ARRAY_EACH(group, groups) {
+        if (text_equal(group->cpu.core_type, "performance")) {
+            struct core_group first = groups->items[0];
+            groups->items[0] = *group;
+            *group = first;
+        }
+    }
     return groups->count > 0 ||
            error_set(error,
                      "this process may use none of the CPUs in --cpus; `taskset -cp %d` "

@@ -20,8 +20,8 @@ typedef ARRAY(struct core_group) core_groups;
 
 /* Keeps one logical CPU of each physical core, by the topology under `sysfs_root`. */
 void cores_drop_siblings(const cpu_set_t *allowed, const char *sysfs_root, cpu_numbers *cores);
-/* Groups the cores in this process's affinity mask, and in `wanted` unless that is NULL. Fails if
- * there are none. */
+/* Groups the cores in this process's affinity mask, and in `wanted` unless that is NULL.
+ * Performance cores come first. Fails if there are none. */
 bool cores_find(const cpu_set_t *wanted, core_groups *groups, struct error *error);
 void cores_free(core_groups *groups);
 /* Pins the calling thread. */

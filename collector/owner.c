@@ -46,12 +46,15 @@ void owner_identify(struct claim_owner *self)
 
 bool owner_is_gone(const struct claim_owner *owner)
 {
-    struct claim_owner self;
-    owner_identify(&self);
+    static _Thread_local struct claim_owner self;
+    if (!self.pid)
+        owner_identify(&self);
     /* A database in WAL mode is open on one machine at a time, so another boot is an earlier one.
      */
     if (!text_equal(owner->pid_space, self.pid_space))
         return strncmp(owner->pid_space, self.pid_space, strcspn(self.pid_space, "/")) != 0;
+    if (owner->pid == self.pid)
+        return owner->pid_start != self.pid_start;
     struct process_status status;
     if (!read_status(owner->pid, &status))
         return kill((pid_t)owner->pid, 0) != 0 && errno == ESRCH;

@@ -9,8 +9,8 @@ enum {
     LONGEST_UNBROKEN_CYCLES = 8,
     X87_CHAIN_CYCLES = 6, /* its copies do not rotate */
     ROUND_ALONE = 24,
-    /* Thousands of results lean on each experiment among the blockers, and one process in a few
-     * hundred is off for all its samples. So the solver takes the median of this many. */
+    /* Thousands of results lean on each experiment among the blockers, and now and then a process
+     * is off for all its samples. So the solver takes the median of this many. */
     REPLICAS = 3,
 };
 

@@ -5,6 +5,7 @@
 #include "schema/queue.h"
 #include "schema/run.h"
 
+#include <stdio.h>
 #include <sys/param.h>
 
 static const struct stage {
@@ -39,7 +40,7 @@ bool planner_advance(struct database *database, struct planning *planning, struc
     database_begin(database);
     size_t planned = (size_t)database_integer(database, "planner/stage", VALUES(planning->run_id));
     planning->is_finished = false;
-    if (queue_unfinished(database, planning->run_id) == 0) {
+    if (!planning->only_reports && queue_unfinished(database, planning->run_id) == 0) {
         while (planned < COUNT_OF(stages) &&
                !selection_has_mode(planning->selection, stages[planned].modes))
             planned++;
@@ -51,6 +52,11 @@ bool planner_advance(struct database *database, struct planning *planning, struc
         database_execute(database, "planner/set_stage", VALUES(planning->run_id, planned));
     }
     planning->waiting_jobs = queue_unfinished(database, planning->run_id);
-    planning->purpose = stages[MIN(MAX(planned, 1), COUNT_OF(stages)) - 1].purpose;
+    size_t current = MIN(MAX(planned, 1), COUNT_OF(stages));
+    size_t count = 0;
+    TABLE_EACH(stage, stages)
+        count += selection_has_mode(planning->selection, stage->modes);
+    snprintf(planning->purpose, sizeof planning->purpose, "%zu/%zu %s", MIN(current, count), count,
+             stages[current - 1].purpose);
     return database_commit(database, error);
 }

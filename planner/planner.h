@@ -8,9 +8,10 @@ struct planning {
     int64_t run_id;
     const struct selection *selection;
     const char *assumed_features; /* NULL for the CPU at hand */
-    /* Set by planner_advance: */
+    bool only_reports;            /* plans nothing */
+                                  /* Set by planner_advance: */
     int64_t waiting_jobs;
-    const char *purpose; /* of those jobs */
+    char purpose[64]; /* of those jobs, with the number of their stage */
     bool is_finished;
 };
 

@@ -5,11 +5,14 @@
 #include "support/timer.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
+    LOCK_NOTICE_SECONDS = 5,
     LOCK_PATIENCE_SECONDS = 60,
     LEAVE_WAL_TRIES = 20,
 };
@@ -27,6 +30,7 @@ static const char *remedy_for(int code)
     case SQLITE_NOTADB:
         return "; it is not an opsweep database, so choose another file with --db";
     case SQLITE_READONLY:
+        return "; this needs to write to the file and its folder, so work on a copy of it";
     case SQLITE_CANTOPEN:
         return "; check the path and the permissions of the file and its folder";
     default:
@@ -95,6 +99,12 @@ static int wait_for_lock(void *context, int tries)
         database->waiting_since = timer_now();
     double waited = timer_now() - database->waiting_since;
     timer_sleep(MIN(100e-6 + waited / 8, 0.05));
+    if (!database->is_secondary && waited < LOCK_NOTICE_SECONDS &&
+        timer_now() - database->waiting_since >= LOCK_NOTICE_SECONDS)
+        fprintf(stderr,
+                "opsweep: waiting up to %d s for another program to release %s; a second Ctrl-C "
+                "stops at once\n",
+                LOCK_PATIENCE_SECONDS, database->path);
     return waited < LOCK_PATIENCE_SECONDS;
 }
 
@@ -113,7 +123,10 @@ static void create_schema(struct database *database)
 
 static bool create_if_empty(struct database *database, struct error *error)
 {
-    if (!database_integer(database, "database/is_empty", NO_VALUES))
+    /* SQLite takes a file of one byte for an empty one. */
+    struct stat file;
+    if ((database->path && stat(database->path, &file) == 0 && file.st_size == 1) ||
+        !database_integer(database, "database/is_empty", NO_VALUES))
         return database_check(database, error);
     database_begin(database);
     if (database_integer(database, "database/is_empty", NO_VALUES))

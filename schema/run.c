@@ -13,14 +13,12 @@ int64_t run_add(struct database *database, const struct run_record *run)
                run->settings ? run->settings : "{}", OPSWEEP_VERSION));
 }
 
-int64_t run_resume_or_add(struct database *database, const struct run_record *run, bool *is_new)
+int64_t run_find_unfinished(struct database *database, const struct run_record *run)
 {
-    int64_t id = database_integer(
+    return database_integer(
         database, "run/unfinished",
         VALUES(run->kind, run->cpu_signature, value_text_or_null(run->microcode),
                value_text_or_null(run->host), run->meter, run->settings, OPSWEEP_VERSION));
-    *is_new = id == 0;
-    return id ? id : run_add(database, run);
 }
 
 void run_finish(struct database *database, int64_t run_id)

@@ -21,8 +21,8 @@ struct form_record {
 };
 
 int64_t run_add(struct database *database, const struct run_record *run);
-/* The unfinished run that the same machine began with the same settings, or else a new one. */
-int64_t run_resume_or_add(struct database *database, const struct run_record *run, bool *is_new);
+/* The unfinished run that the same machine began with the same settings, or 0. */
+int64_t run_find_unfinished(struct database *database, const struct run_record *run);
 /* Does nothing while any of its jobs is unfinished. */
 void run_finish(struct database *database, int64_t run_id);
 int64_t run_add_form(struct database *database, const struct form_record *form);

@@ -5,6 +5,7 @@
 
 /* Nothing that executes takes less than a cycle, so a chain below this is not waiting for it. */
 static const double executed = 0.9;
+static const double slowest_renamed = 1.6;
 
 static double net_of(const struct chain_result *chain, const struct pair_evidence *evidence)
 {
@@ -60,7 +61,10 @@ struct latency latency_judge(const struct pair_evidence *evidence)
         latency.reason = "the chain ran as fast as independent copies, so the latency may be lower";
     }
     latency.quality = latency.chain->is_settled ? "good" : "unstable";
-    if (net < 0) {
+    /* Only renaming takes no time, and a form that is renamed away is not slow. */
+    if (net < 0.5 && evidence->throughput > slowest_renamed && !evidence->is_same_register) {
+        latency.reason = "the destination does not wait for this source";
+    } else if (net < 0) {
         judge_negative(evidence, net, &latency);
     } else {
         latency.cycles = net;

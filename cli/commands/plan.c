@@ -16,8 +16,11 @@ static bool plan(struct pipeline *pipeline, struct error *error)
     rows_add_column(&rows, "run");
     rows_add_column(&rows, "waiting_jobs");
     rows_add_column(&rows, "next");
-    bool ok = true;
+    uint32_t due = 0;
+    bool ok = pipeline_find_due_groups(pipeline, &due, error);
     ARRAY_EACH(group, &pipeline->groups) {
+        if (!(due >> (group - pipeline->groups.items) & 1))
+            continue;
         int64_t waiting_jobs = 0;
         const char *purpose = NULL;
         ok = ok && pipeline_begin_sweep(pipeline, group, error) &&

@@ -8,10 +8,11 @@
 
 static const struct syntax syntax = {
     .usage = "PATTERN...",
-    .description = "Shows everything known of the matching forms, from the newest run that has "
-                   "each, down to the measured code. PATTERN is a mnemonic or a form's name, with "
-                   "* and ? as wildcards. After `opsweep compare` it may be an LLVM opcode or "
-                   "scheduling class. CSV and JSON give one row of `summary` for each form.",
+    .description =
+        "Shows everything known of the matching forms, from the newest run that has "
+        "each figure, down to the measured code. PATTERN is a mnemonic or a form's name, with "
+        "* and ? as wildcards. After `opsweep compare` it may be an LLVM opcode or "
+        "scheduling class. CSV and JSON give rows of `summary`.",
     .fewest_arguments = 1,
     .most_arguments = SIZE_MAX,
     .groups = {&database_options, &run_options, &format_options}};

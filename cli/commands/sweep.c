@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     KEY_REPEAT = 0x200,
@@ -61,7 +62,14 @@ static void suggest(const struct pipeline *pipeline, const char *example, bool h
     buffer_free(&database);
 }
 
-static bool summarise(struct pipeline *pipeline, double seconds, bool is_last, struct error *error)
+/* What the runs of one command add up to. */
+struct outcome {
+    struct buffer run_ids; /* separated by commas */
+    int64_t forms, doubtful;
+    char example[FORM_NAME_SIZE];
+};
+
+static void summarise(struct pipeline *pipeline, double seconds, struct outcome *outcome)
 {
     struct query *totals =
         database_query(pipeline->database, "sweep/totals", VALUES(pipeline->run_id));
@@ -70,35 +78,64 @@ static bool summarise(struct pipeline *pipeline, double seconds, bool is_last, s
         long long unstable = query_integer(totals, 1);
         long long failed = query_integer(totals, 2);
         long long skipped = query_integer(totals, 3);
-        enum format format = pipeline->options->format;
-        if (is_last &&
-            (format != FORMAT_TABLE || ok + unstable + failed + skipped <= MOST_FORMS_LISTED))
-            rows_print_query(
-                database_query(pipeline->database, "sweep/results", VALUES(pipeline->run_id)),
-                format, "");
-        fflush(stdout);
         fprintf(stderr,
                 "Run %lld finished in %.1f s: %lld forms ok, %lld unstable, %lld failed, "
                 "%lld skipped.\n",
                 (long long)pipeline->run_id, seconds, ok, unstable, failed, skipped);
-        if (is_last)
-            suggest(pipeline, query_text(totals, 4), failed + unstable > 0);
+        buffer_printf(&outcome->run_ids, "%s%lld", outcome->run_ids.size > 0 ? "," : "",
+                      (long long)pipeline->run_id);
+        outcome->forms += ok + unstable + failed + skipped;
+        outcome->doubtful += unstable + failed;
+        text_copy(outcome->example, sizeof outcome->example, query_text_or(totals, 4, ""));
     }
-    return database_check(pipeline->database, error);
+}
+
+static bool sweep_once(struct pipeline *pipeline, struct outcome *outcome, struct error *error)
+{
+    uint32_t due = 0;
+    if (!pipeline_find_due_groups(pipeline, &due, error))
+        return false;
+    for (size_t i = 0; i < pipeline->groups.count; i++) {
+        double start = timer_now();
+        if (!(due >> i & 1))
+            continue;
+        if (!pipeline_begin_sweep(pipeline, &pipeline->groups.items[i], error) ||
+            !pipeline_complete(pipeline, error))
+            return false;
+        summarise(pipeline, timer_now() - start, outcome);
+    }
+    return true;
 }
 
 static bool sweep(struct pipeline *pipeline, long repeats, struct error *error)
 {
-    const core_groups *groups = &pipeline->groups;
-    size_t runs = (size_t)repeats * groups->count;
-    for (size_t i = 0; i < runs; i++) {
-        double start = timer_now();
-        if (!pipeline_begin_sweep(pipeline, &groups->items[i % groups->count], error) ||
-            !pipeline_complete(pipeline, error) ||
-            !summarise(pipeline, timer_now() - start, i + 1 == runs, error))
-            return false;
-    }
-    return true;
+    struct outcome outcome = {0};
+    enum format format = pipeline->options->format;
+    bool ok = true;
+    for (long i = 0; ok && i < repeats; i++)
+        ok = sweep_once(pipeline, &outcome, error);
+    if (ok && (format != FORMAT_TABLE || outcome.forms <= MOST_FORMS_LISTED))
+        rows_print_query(database_query(pipeline->database, "sweep/results",
+                                        VALUES(buffer_text(&outcome.run_ids))),
+                         format, "");
+    fflush(stdout);
+    if (ok)
+        suggest(pipeline, *outcome.example ? outcome.example : NULL, outcome.doubtful > 0);
+    buffer_free(&outcome.run_ids);
+    return ok && database_check(pipeline->database, error);
+}
+
+/* SQLite leaves its log only when no other program has the file open. */
+static void warn_if_still_open(const char *path)
+{
+    struct buffer log = {0};
+    buffer_printf(&log, "%s-wal", path);
+    if (access(buffer_text(&log), F_OK) == 0)
+        fprintf(stderr,
+                "opsweep: another program has %s open, so %s is still part of it. Once that has "
+                "ended, `opsweep collect` makes it one file that opens from a read-only folder.\n",
+                path, buffer_text(&log));
+    buffer_free(&log);
 }
 
 static int run(int count, char **arguments)
@@ -116,6 +153,8 @@ static int run(int count, char **arguments)
               sweep(&pipeline, repeats, &error);
     int status = command_finish(ok, &error);
     pipeline_close(&pipeline);
+    if (ok)
+        warn_if_still_open(options.database_path);
     options_free(&options);
     return status;
 }

@@ -175,8 +175,8 @@ static bool report(const struct session *session, benchmarks *list, struct error
                                             .counters = flags->counters.items,
                                             .counter_count = flags->counters.count};
     struct results_omissions omitted;
-    if (!scope_choose(request.database, 0, true, error) ||
-        !results_to_benchmarks(&request, list, &omitted, error))
+    scope_fill(request.database, 0, true);
+    if (!results_to_benchmarks(&request, list, &omitted, error))
         return false;
     if (omitted.without_result > 0)
         fprintf(stderr, "opsweep: left out %zu forms that cannot be run here\n",

@@ -2,9 +2,11 @@
 
 #include "support/config.h"
 
+#include <asm/hwcap2.h>
 #include <cpuid.h>
 #include <ctype.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 /* CPUID traps in a virtual machine, so each leaf is asked for once. */
 struct leaf {
@@ -65,6 +67,10 @@ static void load(struct features *features, const text_list *assumed)
                           *word);
         text_list_free(&words);
     }
+    /* Kernels before 5.9 leave these off, whatever CPUID says. */
+    ARRAY_EACH(feature, &features->all)
+        if (!assumed && text_equal(feature->name, "fsgsbase"))
+            feature->is_present = getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE;
     *ARRAY_PUSH(&features->all) = (struct feature){
         .name = text_duplicate("intel"),
         .is_present = assumed ? text_list_matches(assumed, "intel")

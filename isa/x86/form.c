@@ -189,12 +189,15 @@ static bool has_fixed_gpr(const struct form *form, unsigned number)
     return false;
 }
 
-/* Two accesses that Zydis 4.0 does not list: string comparisons advance their pointers, and bit
- * scans keep their destination when the source is zero. */
-static void add_unlisted_accesses(struct form *form, const ZydisDecodedInstruction *instruction)
+/* Where Zydis 4.0 has accesses wrong: string comparisons advance their pointers, bit scans keep
+ * their destination when the source is zero, and the x87 tests only read. */
+static void correct_accesses(struct form *form, const ZydisDecodedInstruction *instruction)
 {
     if (instruction->mnemonic == ZYDIS_MNEMONIC_BSF || instruction->mnemonic == ZYDIS_MNEMONIC_BSR)
         form->operands[0].reads = true;
+    if (instruction->mnemonic == ZYDIS_MNEMONIC_FTST ||
+        instruction->mnemonic == ZYDIS_MNEMONIC_FXAM)
+        form->operands[0].writes = false;
     if (instruction->meta.category != ZYDIS_CATEGORY_STRINGOP)
         return;
     for (size_t i = 0; i < form->operand_count; i++) {
@@ -325,7 +328,7 @@ size_t form_decode(struct form *form, struct bytes code)
     };
     describe_opcode(&form->opcode, instruction);
     describe_operands(form, &decoded);
-    add_unlisted_accesses(form, instruction);
+    correct_accesses(form, instruction);
     describe_flags(form, &decoded);
     if (form->opcode.scheme == SCHEME_EVEX && form->shape)
         form->opcode.disp8_scale = find_disp8_scale(code, instruction);

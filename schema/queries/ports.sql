@@ -33,12 +33,16 @@ WHERE form_id IS NULL AND +run_id = ?1
 ORDER BY label, subject_id, blocker_id, cycles;
 
 -- name: open_forms
--- The last column says whether the form computes: it is no move, or a move that merges or extends.
+-- A form computes if it is no move, or a move that merges or extends. Its memory operands bound its
+-- loads and its stores, unless one of them is a vector of addresses or a structure.
 SELECT forms.id, best.cycles,
        category NOT IN ('DATAXFER', 'BROADCAST', 'PUSH', 'POP', 'PREFETCH', 'NOP', 'WIDENOP')
        OR form GLOB 'mov r*imm*'
        OR EXISTS (SELECT 1 FROM pairs WHERE form_id = forms.id AND source GLOB 'op[1-9]'
-                  AND NOT is_upper_bound AND data = 'ordinary' AND cycles > 0.8)
+                  AND NOT is_upper_bound AND data = 'ordinary' AND cycles > 0.8),
+       iif(form GLOB '*vsib*' OR form GLOB '* m[0-9][0-9][0-9][0-9]*', 16,
+           (SELECT max(1, total(value ->> 'type' = 'memory' AND value ->> 'access' LIKE 'r%'))
+            FROM json_each(operands)))
 FROM forms
 JOIN form_ports ON form_ports.form_id = forms.id
 JOIN form_throughputs AS best ON best.form_id = forms.id AND best.data = 'ordinary'

@@ -21,3 +21,6 @@ VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11);
 
 -- name: exists
 SELECT count(*) FROM runs WHERE id = ?1;
+
+-- name: has_forms
+SELECT EXISTS (SELECT 1 FROM forms WHERE run_id = ?1);

@@ -10,6 +10,14 @@ CREATE TEMP TABLE IF NOT EXISTS scope (
 -- name: clear
 DELETE FROM scope;
 
+-- name: has_results
+SELECT EXISTS (SELECT 1 FROM scope JOIN form_results USING (form_id) WHERE status NOTNULL);
+
+-- name: unfinished_run
+SELECT max(id) FROM runs
+WHERE finished_at IS NULL
+  AND EXISTS (SELECT 1 FROM forms JOIN scope ON form_id = forms.id WHERE run_id = runs.id);
+
 -- name: fill
 -- A key is the run's place in time above the form's id, so that max() finds the newest id.
 WITH ordered AS MATERIALIZED (

@@ -1,7 +1,7 @@
 -- name: forms
 -- ?1 is the normalised pattern, ?3 the text as typed and ?4 a JSON array of further names. For each
--- CPU and name, the newest run that has a result wins. The literal start of the pattern lets the
--- index narrow the search.
+-- CPU and name, the newest run that has a result wins, and so does any older one that has a metric
+-- which the newer lack. The literal start of the pattern lets the index narrow the search.
 WITH wanted AS (
     SELECT replace(?1, '[', '[[]') AS pattern,
            substr(?1, 1, min(instr(?1 || '*', '*'), instr(?1 || '?', '?')) - 1) AS start
@@ -15,15 +15,22 @@ matches AS (
     SELECT id FROM forms WHERE form = ?3
     UNION
     SELECT forms.id FROM json_each(?4) CROSS JOIN forms ON forms.form = json_each.value
+),
+ranked AS (
+    SELECT forms.id, form, run_id,
+           count(*) OVER newer = 1
+           OR (latency_min NOTNULL AND count(latency_min) OVER newer = 1)
+           OR (throughput NOTNULL AND count(throughput) OVER newer = 1)
+           OR (ports NOTNULL AND count(ports) OVER newer = 1) AS is_shown
+    FROM matches
+    JOIN forms USING (id)
+    JOIN runs ON runs.id = forms.run_id
+    LEFT JOIN form_results ON form_id = forms.id
+    WHERE runs.id = coalesce(?2, runs.id)
+    WINDOW newer AS (PARTITION BY form, cpu_signature
+                     ORDER BY status IN ('ok', 'unstable') IS TRUE DESC, started_at DESC, runs.id DESC)
 )
-SELECT forms.id, max((status IN ('ok', 'unstable') IS TRUE) || started_at || printf('%9d', runs.id))
-FROM matches
-JOIN forms USING (id)
-JOIN runs ON runs.id = forms.run_id
-LEFT JOIN form_results ON form_id = forms.id
-WHERE runs.id = coalesce(?2, runs.id)
-GROUP BY form, cpu_signature
-ORDER BY form, runs.id;
+SELECT id FROM ranked WHERE is_shown ORDER BY form, run_id;
 
 -- name: llvm_names
 -- The forms of the opcodes and classes that match ?1, which may be a class as `compare` shortens it.

@@ -71,8 +71,9 @@ INSERT OR REPLACE INTO form_results (form_id, status, latency_min, latency_max, 
 SELECT forms.id,
        CASE
            WHEN forms.skip_reason IS NOT NULL THEN 'skipped'
-           WHEN best.cycles IS NULL AND count(pairs.cycles) = 0 THEN
-               (SELECT 'failed' FROM jobs WHERE form_id = forms.id AND state = 'failed')
+           WHEN EXISTS (SELECT 1 FROM jobs WHERE form_id = forms.id AND state = 'failed'
+                        AND kind != 'ports') THEN 'failed'
+           WHEN best.cycles IS NULL AND count(pairs.cycles) = 0 THEN NULL
            WHEN best.quality != 'good' OR total(pairs.quality != 'good') > 0 THEN 'unstable'
            ELSE 'ok'
        END,

@@ -5,8 +5,8 @@ SELECT count(*) FILTER (WHERE status = 'ok'), count(*) FILTER (WHERE status = 'u
 FROM summary WHERE run_id = ?1;
 
 -- name: results
-SELECT form, status, latency_min, latency_max, throughput, uops, ports
-FROM summary WHERE run_id = ?1 ORDER BY form;
+SELECT run_id, form, status, latency_min, latency_max, throughput, uops, ports
+FROM summary WHERE run_id IN (SELECT value FROM json_each('[' || ?1 || ']')) ORDER BY form, run_id;
 
 -- name: collectable
 SELECT id, meter, cpu_signature, (SELECT group_concat(value) FROM json_each(settings, '$.events'))

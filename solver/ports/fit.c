@@ -28,6 +28,7 @@ struct term {
     const struct blocker *blocker; /* NULL for ports that no blocker fills alone */
     size_t set;
     bool is_half; /* a narrow uop among 512-bit blockers that hold their ports twice */
+    bool is_bare; /* the uop without what else its blocker disturbs */
     double signature[FIT_MAX_READINGS];
 };
 
@@ -62,7 +63,11 @@ static double signature_of(const struct port_model *model, size_t subject,
                            const struct reading *reading)
 {
 
-    double measured = model->signature[subject][reading->blocker];
+    /* Among its own kind a blocker adds exactly one. Loads can read more, by chance conflicts. */
+    bool is_own =
+        subject == reading->blocker || (blocker_is_memory(&model->blockers[subject]) &&
+                                        blocker_is_memory(&model->blockers[reading->blocker]));
+    double measured = is_own ? NAN : model->signature[subject][reading->blocker];
     double floor = reading->copies > 0 ? fit_floor(model, reading->blocker, reading->copies, 1) : 0;
     bool is_ideal = is_within(model, model->blockers[subject].sets[0], reading->blocker);
 
@@ -77,6 +82,25 @@ static double hold_of(const struct port_model *model, const struct term *term)
                       ? term->blocker->cycles * ports_count(model->sets[term->set].ports)
                       : 1;
     return held > 1.3 ? held : 1;
+}
+
+static void add_variants(struct search *search, struct term term)
+{
+    const struct form_evidence *evidence = search->evidence;
+    struct term half = {term.blocker, term.set, .is_half = true};
+    struct term bare = {term.blocker, term.set, .is_bare = true};
+    double disturbance = 0;
+    for (size_t i = 0; i < evidence->reading_count; i++) {
+        half.signature[i] = term.signature[i] / 2;
+        bare.signature[i] = is_within(search->model, term.set, evidence->readings[i].blocker);
+        disturbance = fmax(disturbance, bare.signature[i] * (term.signature[i] - 1));
+    }
+    search->terms[search->term_count++] = term;
+    if (term.blocker->vector_bits == 512 && term.blocker->kind == KIND_VECTOR &&
+        hold_of(search->model, &term) > 1.7)
+        search->terms[search->term_count++] = half;
+    else if (disturbance > 0.7)
+        search->terms[search->term_count++] = bare;
 }
 
 /* Blockers that fill the same ports can still read differently, say because their results come
@@ -97,16 +121,8 @@ static void list_blocker_terms(struct search *search)
                  tried->vector_bits == blocker->vector_bits && tried->sets[0] == blocker->sets[0]);
             term.signature[j] = signature_of(model, i, &evidence->readings[j]);
         }
-        if (!was_tried)
-            continue;
-        search->terms[search->term_count++] = term;
-        if (blocker->vector_bits == 512 && blocker->kind == KIND_VECTOR &&
-            hold_of(model, &term) > 1.7) {
-            term.is_half = true;
-            TABLE_EACH(reading, term.signature)
-                *reading /= 2;
-            search->terms[search->term_count++] = term;
-        }
+        if (was_tried)
+            add_variants(search, term);
     }
 }
 
@@ -165,7 +181,7 @@ static bool describe(const struct search *search, bool holds, struct port_usage 
         unsigned count = search->counts[i];
         if (count == 0)
             continue;
-        unsigned uops = MIN(count, search->evidence->slots);
+        unsigned uops = takes_slot(term) ? MIN(count, search->evidence->slots) : count;
 
         struct set_usage first = {term->set, uops, count * (holds ? hold_of(model, term) : 1)};
         if (!add_uops(usage, model, first) ||
@@ -212,12 +228,14 @@ static double cost_of_oddities(const struct search *search, unsigned uops)
         if (search->counts[i] > 0 && term->blocker)
             uses[term->blocker->kind] = true;
         if (search->counts[i] > 0)
-            cost += !term->blocker ? 2 * oddity_cost : term->is_half ? 1.6 * tie_cost : 0;
+            cost += !term->blocker                   ? 2 * oddity_cost
+                    : term->is_half || term->is_bare ? 1.6 * tie_cost
+                                                     : 0;
     }
     for (size_t i = 0; i < evidence->reading_count; i++) {
         const struct blocker *blocker = &search->model->blockers[evidence->readings[i].blocker];
         if (blocker_is_memory(blocker) && !uses[blocker->kind] && evidence->readings[i].value > 0.5)
-            cost += 2 * oddity_cost;
+            return INFINITY; /* nothing else may explain an access to memory */
     }
     unsigned likely = evidence->computes ? MAX(evidence->slots - uses[KIND_STORE], 1) : 0;
     return cost + (MIN(uops, evidence->slots) != likely ? tie_cost : 0);
@@ -261,8 +279,9 @@ static void explore(struct search *search, size_t index, const double *so_far, u
         return;
     }
     const struct term *term = &search->terms[index];
-    unsigned most = !takes_slot(term) || uops == 0 ? MOST_HOLDS * evidence->slots
-                                                   : evidence->slots - MIN(uops, evidence->slots);
+    unsigned most = !takes_slot(term) ? evidence->accesses
+                    : uops == 0       ? MOST_HOLDS * evidence->slots
+                                      : evidence->slots - MIN(uops, evidence->slots);
     double predicted[FIT_MAX_READINGS];
     for (unsigned count = 0; count <= most && search->steps < MOST_STEPS; count++) {
         double overshoot = 0;

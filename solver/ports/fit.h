@@ -18,7 +18,7 @@ struct reading {
 
 struct form_evidence {
     double throughput;
-    unsigned slots; /* at most */
+    unsigned slots, accesses; /* at most; the second is of loads, and of stores */
     bool
         computes; /* it does more than move data, so its slots are likely to hold uops with ports */
     struct reading readings[FIT_MAX_READINGS];

@@ -112,7 +112,9 @@ static void conclude_usage(struct solution *solution, int64_t form_id,
     append_bottleneck(text, model, &usage, evidence, conclusion->is_microcoded);
     conclusion->ports = buffer_text(text);
     conclusion->bottleneck = buffer_text(text) + second;
-    conclusion->predicted = fmax(usage.cycles, evidence->slots * model->slot_cycles);
+    conclusion->predicted =
+        fmax(usage.cycles,
+             (conclusion->is_microcoded ? on_ports : evidence->slots) * model->slot_cycles);
 }
 
 /* For a row of "ports/open_forms". */
@@ -139,6 +141,7 @@ static struct conclusion conclude(struct solution *solution, const struct query 
     conclusion.uops = whole >= 1 ? whole : NAN;
     form.evidence.throughput = query_real(row, 1);
     form.evidence.computes = query_integer(row, 2);
+    form.evidence.accesses = (unsigned)query_integer(row, 3);
     form.evidence.slots = (unsigned)fmax(1, whole);
     if (solution->experiments.was_blocked)
         conclude_usage(solution, form_id, &form.evidence, &conclusion);

@@ -77,6 +77,7 @@ static void runs_add_up_and_latest_takes_each_metric(void)
     OPSWEEP("measure", "--db", "runs.db", "bswap rax");
     CHECK_TEXT(test_sql("runs.db", "SELECT count(finished_at) FROM runs"), "4");
     CHECK_TEXT(test_sql("runs.db", "SELECT DISTINCT run_id FROM latest"), "3");
+    CHECK_CONTAINS(OUTPUT(OPSWEEP("show", "--db", "runs.db", "bswap r64")), "Latency");
     CHECK_TEXT(test_sql("runs.db",
                         "SELECT latest.latency_max = summary.latency_max FROM latest JOIN summary "
                         "USING (form) WHERE form = 'bswap r64' AND summary.run_id = 2"),
@@ -87,6 +88,7 @@ static void stages_run_one_at_a_time(void)
 {
     OPSWEEP("plan", "--db", "stages.db", "--filter", "bswap", NO_PORTS);
     CHECK_TEXT(test_sql("stages.db", "SELECT DISTINCT state FROM jobs"), "pending");
+    CHECK_CONTAINS(ERRORS(OPSWEEP("export", "--db", "stages.db", "--to", "csv")), "no results yet");
     test_sql("stages.db", "UPDATE runs SET cpu_signature = 'other' || cpu_signature");
     const struct program *refusal = OPSWEEP("collect", "--db", "stages.db");
     CHECK_INTEGER(refusal->exit_status, 1);
@@ -94,6 +96,10 @@ static void stages_run_one_at_a_time(void)
     test_sql("stages.db", "UPDATE runs SET cpu_signature = substr(cpu_signature, 6)");
     CHECK_INTEGER(OPSWEEP("collect", "--db", "stages.db")->exit_status, 0);
     CHECK_TEXT(test_sql("stages.db", "SELECT count(throughput) = count(*) FROM summary"), "1");
+    CHECK_CONTAINS(ERRORS(OPSWEEP("export", "--db", "stages.db", "--to", "csv")), "is unfinished");
+    test_sql("stages.db", "UPDATE jobs SET state = 'failed', error = 'injected' WHERE id = 1");
+    OPSWEEP("plan", "--db", "stages.db", "--filter", "bswap", NO_PORTS);
+    CHECK_TEXT(test_sql("stages.db", "SELECT count(*) FROM summary WHERE status = 'failed'"), "1");
 }
 
 static void resumes_after_signals(void)
@@ -153,6 +159,8 @@ static void other_files_are_refused_and_left_alone(void)
     test_write_file("notes.txt",
                     "These are somebody's notes, and long enough to be taken for a header.\n");
     check_refusal("notes.txt", "not an opsweep database");
+    test_write_file("byte.txt", "x");
+    check_refusal("byte.txt", "not an opsweep database");
     test_sql("other.db", "CREATE TABLE runs (id)");
     check_refusal("other.db", "not an opsweep database");
     OPSWEEP("sweep", "--db", "newer.db", "--filter", "bswap", NO_PORTS);

@@ -43,6 +43,13 @@ static void leaves_a_missing_dependency_null(void)
     CHECK_CONTAINS(latency.reason, "does not wait");
 }
 
+static void never_calls_a_slow_form_eliminated(void)
+{
+    struct pair_evidence evidence = chain_of(4.01, 4, 3);
+    struct latency latency = latency_judge(&evidence);
+    CHECK(isnan(latency.cycles) && !latency.is_eliminated);
+}
+
 static void flags_a_chain_shorter_than_its_helpers(void)
 {
     struct pair_evidence evidence = chain_of(3.7, 4, 0.25);
@@ -62,6 +69,7 @@ const struct test tests[] = {TEST(takes_the_helpers_off),
                              TEST(never_shows_a_throughput_as_an_exact_latency),
                              TEST(finds_an_eliminated_move_in_a_slower_chain),
                              TEST(leaves_a_missing_dependency_null),
+                             TEST(never_calls_a_slow_form_eliminated),
                              TEST(flags_a_chain_shorter_than_its_helpers),
                              TEST(passes_on_that_a_chain_did_not_settle),
                              {0}};

@@ -202,8 +202,10 @@ static void tells_overlapping_sets_apart_when_ports_are_chosen_blindly(void)
 static struct port_usage infer(const struct machine *machine, const struct port_model *model,
                                const struct port_demand *uops, size_t count, unsigned slots)
 {
-    struct form_evidence evidence = {
-        .throughput = run(machine, uops, count, slots), .slots = slots, .computes = true};
+    struct form_evidence evidence = {.throughput = run(machine, uops, count, slots),
+                                     .slots = slots,
+                                     .accesses = MOST_UOPS,
+                                     .computes = true};
     for (size_t i = 1; i < model->blocker_count; i++) {
         bool is_new = model->blockers[i].vector_bits != 512;
         for (size_t j = 0; j < evidence.reading_count; j++)
@@ -274,6 +276,18 @@ static void a_set_as_wide_as_the_front_end_goes_to_forms_that_compute(void)
     free(model);
 }
 
+static void one_odd_signature_loses_no_load(void)
+{
+    const size_t load = 12;
+    struct port_model *model = discover(&zen_like, "znver3");
+    model->signature[load][load] = 2.5;
+    const struct port_demand uops[] = {{mask_of("4567"), 1}, {mask_of("89A"), 1}};
+    struct port_usage usage = infer(&zen_like, model, uops, 2, 1);
+    REQUIRE(!usage.problem && usage.set_count == 2);
+    CHECK_TEXT(model->sets[usage.sets[1].set].name, "LD012");
+    free(model);
+}
+
 static void gives_no_answer_to_readings_that_contradict_the_throughput(void)
 {
     struct port_model *model = discover(&zen_like, "generic");
@@ -301,6 +315,7 @@ const struct test tests[] = {TEST(finds_the_sets_of_unknown_cpus),
                              TEST(infers_random_forms),
                              TEST(finds_a_port_that_no_blocker_fills_alone),
                              TEST(a_set_as_wide_as_the_front_end_goes_to_forms_that_compute),
+                             TEST(one_odd_signature_loses_no_load),
                              TEST(gives_no_answer_to_readings_that_contradict_the_throughput),
                              TEST(bounds_by_the_busiest_ports),
                              {0}};
