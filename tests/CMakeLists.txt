@@ -24,3 +24,5 @@ foreach(source ${tests})
   add_test(NAME ${name} COMMAND ${program})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endforeach()
+# Only the runner has the sampler, and this test stands in for the rest of the runner.
+target_sources(collector_sampler_test PRIVATE ${PROJECT_SOURCE_DIR}/collector/runner/sampler.c)

@@ -134,9 +134,11 @@ void sampler_run(struct harness *harness, const struct meter *meter, double quie
     double accepted[SAMPLES_PER_ATTEMPT];
     size_t accepted_count = 0;
     size_t count = 0;
-    /* Touch everything that the loop below uses, so that its page faults come before it. */
+    /* Touch everything that the loop below uses, so that its page faults come before it. Counters
+     * listen for lasting misses in their first reading, so theirs has the full length. */
     struct checkpoint checkpoint = {.reference.ticks_per_cycle = 1};
-    take_sample(harness, meter, &(struct pace){1, 2}, &checkpoint, &reply->samples[0]);
+    take_sample(harness, meter, meter->open ? &pace : &(struct pace){1, 2}, &checkpoint,
+                &reply->samples[0]);
 
     while (count < SAMPLES_PER_ATTEMPT && !agree(harness, accepted, accepted_count) &&
            (accepted_count > 0 || count < HOPELESS_REJECTIONS)) {
