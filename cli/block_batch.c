@@ -27,7 +27,7 @@ struct batch {
 static void report_row(const struct batch *batch, const char *message)
 {
     struct buffer line = {0};
-    rows_append_printable(&line, message);
+    buffer_append_printable(&line, message);
     fprintf(stderr, "opsweep: %s:%zu: %s\n", batch->path, batch->row.line, buffer_text(&line));
     buffer_free(&line);
 }
@@ -98,7 +98,7 @@ static bool measure_some(struct batch *batch, const char *identity, struct error
     batch->has_printed |= ok;
     ok = ok && measurement_rows_add(&batch->table, &pipeline, error);
     /* After an interrupt, closing ends the program before its caller can say why. */
-    if (!ok && text_starts_with(error->message, "interrupted"))
+    if (!ok && pipeline_is_interrupted())
         command_finish(ok, error);
     pipeline_close(&pipeline);
     return ok;

@@ -15,7 +15,7 @@ static void print_line(FILE *stream, struct query *query)
 {
     struct buffer line = {0};
     while (query_next(query))
-        rows_append_printable(&line, query_text_or(query, 0, ""));
+        buffer_append_printable(&line, query_text_or(query, 0, ""));
     fprintf(stream, "%s\n", buffer_text(&line));
     buffer_free(&line);
 }

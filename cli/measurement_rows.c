@@ -154,9 +154,9 @@ static void read_extras(const struct measurement_rows *table, struct measurement
 static void tell(const char *name, const char *message)
 {
     struct buffer line = {0};
-    rows_append_printable(&line, name);
+    buffer_append_printable(&line, name);
     buffer_append_text(&line, ": ");
-    rows_append_printable(&line, message);
+    buffer_append_printable(&line, message);
     fprintf(stderr, "opsweep: %s\n", buffer_text(&line));
     buffer_free(&line);
 }

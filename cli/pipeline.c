@@ -34,6 +34,11 @@ static void catch_interrupts(void)
     }
 }
 
+bool pipeline_is_interrupted(void)
+{
+    return is_interrupted;
+}
+
 static bool check_interrupt(const struct pipeline *pipeline, struct error *error)
 {
     return !is_interrupted ||
@@ -143,8 +148,7 @@ bool pipeline_find_due_groups(struct pipeline *pipeline, uint32_t *due, struct e
     return ok;
 }
 
-bool pipeline_plan(struct pipeline *pipeline, int64_t *waiting_jobs, const char **purpose,
-                   struct error *error)
+bool pipeline_plan(struct pipeline *pipeline, int64_t *waiting_jobs, struct error *error)
 {
     struct planning planning = {.run_id = pipeline->run_id,
                                 .selection = &pipeline->options->selection};
@@ -158,7 +162,6 @@ bool pipeline_plan(struct pipeline *pipeline, int64_t *waiting_jobs, const char 
     }
     *waiting_jobs = planning.waiting_jobs;
     text_copy(pipeline->purpose, sizeof pipeline->purpose, planning.purpose);
-    *purpose = pipeline->purpose;
     return true;
 }
 
@@ -184,12 +187,11 @@ bool pipeline_complete(struct pipeline *pipeline, struct error *error)
 {
     for (;;) {
         int64_t waiting_jobs = 0;
-        const char *purpose = NULL;
-        if (!pipeline_plan(pipeline, &waiting_jobs, &purpose, error))
+        if (!pipeline_plan(pipeline, &waiting_jobs, error))
             return false;
         if (waiting_jobs == 0)
             return true;
-        if (!pipeline_collect(pipeline, purpose, error))
+        if (!pipeline_collect(pipeline, pipeline->purpose, error))
             return false;
     }
 }

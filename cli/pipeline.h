@@ -14,13 +14,14 @@ struct pipeline {
     const struct core_group *group;
     struct meter_choice meter;
     int64_t run_id;
-    char purpose[64];
+    char purpose[64]; /* of the jobs that pipeline_plan left waiting */
 };
 
 /* Finds the cores, and checks the meter on each kind before any file is made. Then opens the
  * database, in memory if `path` is NULL, and starts to catch interrupts. Close it in any case. */
 bool pipeline_open(struct pipeline *pipeline, struct options *options, const char *path,
                    enum database_access access, struct error *error);
+bool pipeline_is_interrupted(void);
 /* If a signal interrupted the work, this ends the program by that signal once the file is safe. */
 void pipeline_close(struct pipeline *pipeline);
 
@@ -35,8 +36,7 @@ bool pipeline_begin_sweep(struct pipeline *pipeline, const struct core_group *gr
  * none has, all of them, each with a new run. So no type of core is measured twice or left out. */
 bool pipeline_find_due_groups(struct pipeline *pipeline, uint32_t *due, struct error *error);
 /* Solves and plans until jobs are waiting, or the run is finished and `*waiting_jobs` is 0. */
-bool pipeline_plan(struct pipeline *pipeline, int64_t *waiting_jobs, const char **purpose,
-                   struct error *error);
+bool pipeline_plan(struct pipeline *pipeline, int64_t *waiting_jobs, struct error *error);
 /* Measures the run's waiting jobs. An interrupt is a failure. */
 bool pipeline_collect(struct pipeline *pipeline, const char *purpose, struct error *error);
 /* Plans and collects until the run is finished. */

@@ -22,12 +22,6 @@ void rows_add_column(struct rows *rows, const char *name)
     text_list_add(&rows->columns, name);
 }
 
-void rows_append_printable(struct buffer *line, const char *text)
-{
-    for (; *text; text++)
-        buffer_append_byte(line, (uint8_t)*text < ' ' || *text == 0x7f ? ' ' : (uint8_t)*text);
-}
-
 static void append_plain(struct buffer *line, struct value value, enum format format)
 {
     if (value.type == VALUE_INTEGER)
@@ -42,7 +36,7 @@ static void append_plain(struct buffer *line, struct value value, enum format fo
     else if (value.type == VALUE_TEXT && format == FORMAT_CSV)
         csv_field_append(line, value.text);
     else if (value.type == VALUE_TEXT)
-        rows_append_printable(line, value.text);
+        buffer_append_printable(line, value.text);
 }
 
 static void print_table_line(struct rows *rows, char *const *cells)

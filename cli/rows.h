@@ -30,6 +30,3 @@ void rows_add(struct rows *rows, struct values values);
 void rows_end(struct rows *rows);
 /* All of the above for a query. Returns how many rows it had. */
 size_t rows_print_query(struct query *query, enum format format, const char *indent);
-/* Appends text from a database or a file with its control characters made harmless to a terminal.
- */
-void rows_append_printable(struct buffer *line, const char *text);

@@ -2,6 +2,7 @@
 
 #include "support/memory.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -39,6 +40,19 @@ void buffer_append_hex(struct buffer *buffer, struct bytes bytes)
         text[2 * i] = digits[bytes.data[i] >> 4];
         text[2 * i + 1] = digits[bytes.data[i] & 15];
     }
+}
+
+bool buffer_append_unhex(struct buffer *buffer, const char *text)
+{
+    for (; isxdigit((unsigned char)text[0]) && isxdigit((unsigned char)text[1]); text += 2)
+        buffer_append_byte(buffer, (uint8_t)strtoul((char[]){text[0], text[1], 0}, NULL, 16));
+    return !*text;
+}
+
+void buffer_append_printable(struct buffer *buffer, const char *text)
+{
+    for (; *text; text++)
+        buffer_append_byte(buffer, (uint8_t)*text < ' ' || *text == 0x7f ? ' ' : (uint8_t)*text);
 }
 
 void buffer_printf(struct buffer *buffer, const char *format, ...)

@@ -1,6 +1,7 @@
 /* Growable bytes, always followed by a NUL so that they can serve as text. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -21,6 +22,10 @@ void buffer_append_text(struct buffer *buffer, const char *text);
 void buffer_append_byte(struct buffer *buffer, uint8_t byte);
 /* Two lower-case digits a byte. */
 void buffer_append_hex(struct buffer *buffer, struct bytes bytes);
+/* Appends pairs of hexadecimal digits as bytes. False if the text is anything else. */
+bool buffer_append_unhex(struct buffer *buffer, const char *text);
+/* With a space for each control character. */
+void buffer_append_printable(struct buffer *buffer, const char *text);
 void buffer_printf(struct buffer *buffer, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 /* Never NULL. */

@@ -58,7 +58,7 @@ static bool choose_results(struct database *database, int64_t run_id, char lette
     if (!query_next(cpus))
         return database_check(database, error);
     struct buffer description = {0};
-    rows_append_printable(&description, query_text_or(cpus, 1, ""));
+    buffer_append_printable(&description, query_text_or(cpus, 1, ""));
     bool is_one = query_integer(cpus, 0) == 1;
     if (is_one)
         fprintf(stderr, "%c: %s, %s%s\n", letter, path, run_id < 0 ? "up to " : "",

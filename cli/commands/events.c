@@ -110,7 +110,7 @@ static void print_reasons(const text_list *reasons)
     struct buffer lines = {0};
     ARRAY_EACH(reason, reasons) {
         buffer_printf(&lines, "(%td) ", reason - reasons->items + 1);
-        rows_append_printable(&lines, *reason);
+        buffer_append_printable(&lines, *reason);
         buffer_append_byte(&lines, '\n');
     }
     fputs(buffer_text(&lines), stdout);

@@ -22,9 +22,8 @@ static bool plan(struct pipeline *pipeline, struct error *error)
         if (!(due >> (group - pipeline->groups.items) & 1))
             continue;
         int64_t waiting_jobs = 0;
-        const char *purpose = NULL;
         ok = ok && pipeline_begin_sweep(pipeline, group, error) &&
-             pipeline_plan(pipeline, &waiting_jobs, &purpose, error);
+             pipeline_plan(pipeline, &waiting_jobs, error);
         if (ok)
             rows_add(&rows,
                      VALUES(pipeline->run_id, waiting_jobs,

@@ -40,7 +40,7 @@ static void print_facts(struct database *database, int64_t form_id)
                 continue;
             if (i > 0)
                 buffer_printf(&line, "  %-12s", query_column_name(facts, i));
-            rows_append_printable(&line, query_text(facts, i));
+            buffer_append_printable(&line, query_text(facts, i));
             buffer_append_byte(&line, '\n');
         }
     }
@@ -82,7 +82,7 @@ static void print_code(struct database *database, int64_t form_id)
     struct query *jobs = database_query(database, "show/code", VALUES(form_id));
     while (query_next(jobs)) {
         buffer_append_text(&text, text.size == 0 ? "\n  Measured code\n    " : "    ");
-        rows_append_printable(&text, query_text(jobs, 0));
+        buffer_append_printable(&text, query_text(jobs, 0));
         append_listing(&text, "\n", query_bytes(jobs, 1));
         append_listing(&text, "     before the loop:\n", query_bytes(jobs, 2));
         append_listing(&text, "     at the end of each iteration:\n", query_bytes(jobs, 3));

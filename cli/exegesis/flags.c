@@ -228,7 +228,7 @@ static void read_subjects(const struct parse *parse)
     flags->most_forms = (size_t)number(parse, MAX_CONFIGS, 1, INT_MAX, 1);
 }
 
-/* The meters always subtract a short run from one twice as long, as the middle-half modes ask. */
+/* The meters always subtract a short run from a longer one, as the middle-half modes ask. */
 static void read_repetition(const struct parse *parse)
 {
     struct exegesis_flags *flags = parse->flags;

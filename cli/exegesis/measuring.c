@@ -93,12 +93,11 @@ static bool sweep_once(struct session *session, uint32_t loop_size, struct error
     bool ok = pipeline_begin_sweep(pipeline, &pipeline->groups.items[0], error);
     while (ok) {
         int64_t waiting_jobs = 0;
-        const char *purpose = NULL;
-        ok = pipeline_plan(pipeline, &waiting_jobs, &purpose, error) &&
+        ok = pipeline_plan(pipeline, &waiting_jobs, error) &&
              (loop_size == 0 || resize_loops(pipeline, loop_size, error));
         if (waiting_jobs == 0 || session->flags->phase != PHASE_MEASURE)
             break;
-        ok = ok && pipeline_collect(pipeline, purpose, error);
+        ok = ok && pipeline_collect(pipeline, pipeline->purpose, error);
     }
     return ok;
 }

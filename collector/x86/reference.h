@@ -10,6 +10,5 @@ struct reference {
     double probe;           /* cycles per no-op: rises when a sibling thread shares the core */
 };
 
-/* Takes about 12,000 cycles. */
 /* The chain takes about `cycles`, which sets how finely it reads the clock. */
 struct reference reference_measure(unsigned cycles);

@@ -74,16 +74,6 @@ size_t listing_append_instruction(struct buffer *text, struct bytes code, uint64
     return decoded.instruction.length;
 }
 
-void listing_append(struct buffer *text, struct bytes code, const char *indent)
-{
-    for (size_t offset = 0; offset < code.size;) {
-        buffer_append_text(text, indent);
-        offset += listing_append_instruction(
-            text, (struct bytes){code.data + offset, code.size - offset}, offset);
-        buffer_append_byte(text, '\n');
-    }
-}
-
 const char *listing_cross_check(struct bytes instruction)
 {
     cs_insn *theirs = capstone_decode(instruction, 0);

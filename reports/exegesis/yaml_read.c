@@ -1,5 +1,4 @@
 #include "reports/exegesis/benchmark.h"
-#include "reports/llvm/code.h"
 #include "support/file.h"
 
 #include <math.h>
@@ -142,7 +141,7 @@ static bool read_benchmark(yaml_document_t *document, const yaml_node_t *root,
     if (benchmark->triple.size > 0 && !text_matches(buffer_text(&benchmark->triple), "x86_64*"))
         return error_set(error, "this benchmark is for %.60s, and opsweep knows only x86_64",
                          buffer_text(&benchmark->triple));
-    if (!llvm_append_unhex(&benchmark->code, text_field(document, root, "assembled_snippet")))
+    if (!buffer_append_unhex(&benchmark->code, text_field(document, root, "assembled_snippet")))
         return error_set(error, "`assembled_snippet` should be pairs of hexadecimal digits");
     const char *name =
         field(document, root, "min_instructions") ? "min_instructions" : "num_repetitions";

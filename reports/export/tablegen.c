@@ -31,12 +31,6 @@ struct document {
     struct buffer records;
 };
 
-static void append_comment(struct buffer *comment, const char *text)
-{
-    for (; *text; text++)
-        buffer_append_byte(comment, (uint8_t)*text < ' ' ? ' ' : (uint8_t)*text);
-}
-
 static void append_read(struct document *document, long advance)
 {
     if (advance == 0) {
@@ -114,7 +108,7 @@ static void add_opcode(struct document *document, const struct query *row)
     } else {
         record = ARRAY_PUSH(&document->pending);
         *record = (struct record){suggestion};
-        append_comment(&record->comment, query_text_or(row, 3, ""));
+        buffer_append_printable(&record->comment, query_text_or(row, 3, ""));
     }
     text_list_add(&record->opcodes, query_text(row, 2));
     text_list_add(&document->opcodes, query_text(row, 2));
@@ -166,7 +160,7 @@ static bool choose_model(struct document *document, const struct export_request 
     for (; query_next(models); count++) {
         document->model_id = query_integer(models, 0);
         document->major = query_integer(models, 1);
-        append_comment(&document->description, query_text_or(models, 2, ""));
+        buffer_append_printable(&document->description, query_text_or(models, 2, ""));
     }
     return database_check(request->database, error) &&
            (count == 1 ||

@@ -2,7 +2,6 @@
 
 #include "reports/llvm/batch.h"
 
-#include <ctype.h>
 #include <string.h>
 
 enum {
@@ -26,17 +25,10 @@ void llvm_append_tidy(struct buffer *text, const char *line)
     }
 }
 
-bool llvm_append_unhex(struct buffer *bytes, const char *text)
-{
-    for (; isxdigit((unsigned char)text[0]) && isxdigit((unsigned char)text[1]); text += 2)
-        buffer_append_byte(bytes, (uint8_t)strtoul((char[]){text[0], text[1], 0}, NULL, 16));
-    return !*text;
-}
-
 void llvm_code_from_hex(struct llvm_code *code, const char *encoding)
 {
     *code = (struct llvm_code){0};
-    if (!llvm_append_unhex(&code->bytes, encoding) || code->bytes.size == 0)
+    if (!buffer_append_unhex(&code->bytes, encoding) || code->bytes.size == 0)
         code->problem = text_duplicate("the database has no encoding of it");
 }
 

@@ -20,8 +20,6 @@ struct llvm_code {
     char *problem; /* why LLVM cannot decode it, or cannot assemble its own text; else NULL */
 };
 
-/* Appends pairs of hexadecimal digits as bytes. False if the text is anything else. */
-bool llvm_append_unhex(struct buffer *bytes, const char *text);
 /* Starts a code from a form's `encoding`. One without bytes has a problem. */
 void llvm_code_from_hex(struct llvm_code *code, const char *encoding);
 bool llvm_disassemble(const struct llvm *llvm, struct llvm_code *codes, size_t count,

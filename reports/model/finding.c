@@ -1,6 +1,5 @@
 #include "reports/model/finding.h"
 
-#include "reports/encoding.h"
 #include "reports/x86/probe.h"
 #include "reports/x86/reproducer.h"
 #include "schema/query.h"
@@ -94,8 +93,7 @@ static void write_results(struct buffer *results, const struct query *job,
 
 static void append_line(struct buffer *text, const char *line)
 {
-    for (; *line; line++)
-        buffer_append_byte(text, (uint8_t)*line < ' ' ? ' ' : (uint8_t)*line);
+    buffer_append_printable(text, line);
     buffer_append_byte(text, '\n');
 }
 
@@ -168,7 +166,7 @@ static void write_probe(FILE *output, struct database *database, const struct qu
     struct buffer code = {0};
     struct buffer probe = {0};
     struct form form;
-    encoding_read(&code, query_text_or(facts, FACT_ENCODING, ""));
+    buffer_append_unhex(&code, query_text_or(facts, FACT_ENCODING, ""));
     bool is_known = form_decode(&form, buffer_bytes(&code)) > 0;
     struct query *pairs =
         database_query(database, "model/pairs", VALUES(query_value(facts, FACT_FORM_ID)));

@@ -1,6 +1,5 @@
 #include "reports/model/subjects.h"
 
-#include "reports/encoding.h"
 #include "reports/llvm/classes.h"
 #include "reports/x86/probe.h"
 #include "schema/json.h"
@@ -24,9 +23,7 @@ static void load(struct subjects *subjects, struct database *database, int64_t c
         struct llvm_code *code = &subjects->codes[subjects->count];
         subjects->rows[subjects->count++] = (struct subject_row){
             query_integer(forms, 0), query_integer(forms, 1), query_integer(forms, 2)};
-        encoding_read(&code->bytes, query_text_or(forms, 3, ""));
-        if (code->bytes.size == 0)
-            code->problem = text_duplicate("the database has no encoding of it");
+        llvm_code_from_hex(code, query_text_or(forms, 3, ""));
     }
     query_end(forms);
 }
