@@ -1,11 +1,23 @@
 #include "cli/compare_blocks.h"
 
+#include "planner/x86/trapped.h"
 #include "reports/model/predictions.h"
 
 #include <stdio.h>
 
 enum {
     ROWS_IN_A_TABLE = 30,
+};
+
+/* The columns of predictions/totals. */
+enum total {
+    TOTAL_JUDGED,
+    TOTAL_LEFT_OUT,
+    TOTAL_MEAN,
+    TOTAL_MEDIAN,
+    TOTAL_CLOSE,
+    TOTAL_WEIGHTED,
+    TOTAL_FIRST_PROBLEM,
 };
 
 bool compare_blocks_choose(struct block_comparison *comparison, struct database *database,
@@ -21,25 +33,46 @@ bool compare_blocks_choose(struct block_comparison *comparison, struct database 
     return comparison->run_id != 0;
 }
 
+/* Their time says nothing of the CPU, and is so long that one of them would decide a mean. */
+static void mark_trapped(struct database *database)
+{
+    struct target target;
+    struct buffer code = {0};
+    target_open(&target, NULL);
+    struct query *blocks = database_query(database, "predictions/in_virtual_machine", NO_VALUES);
+    while (query_next(blocks)) {
+        buffer_clear(&code);
+        buffer_append_unhex(&code, query_text_or(blocks, 1, ""));
+        const char *mnemonic = trapped_find(&target, buffer_bytes(&code));
+        if (mnemonic)
+            database_execute(database, "predictions/set_trapped",
+                             VALUES(query_integer(blocks, 0), mnemonic));
+    }
+    buffer_free(&code);
+    target_close(&target);
+}
+
 static bool print_totals(const struct block_comparison *comparison, const struct llvm *llvm,
                          const struct query *totals, struct error *error)
 {
-    long long predicted = query_integer(totals, 0);
-    long long refused = query_integer(totals, 1);
-    if (predicted == 0)
+    long long judged = query_integer(totals, TOTAL_JUDGED);
+    long long left_out = query_integer(totals, TOTAL_LEFT_OUT);
+    if (judged == 0)
         return error_set(error, "run %lld has no block with both a result and a prediction%s%s",
-                         (long long)comparison->run_id, refused ? ": " : "",
-                         query_text_or(totals, 6, ""));
+                         (long long)comparison->run_id, left_out ? ": " : "",
+                         query_text_or(totals, TOTAL_FIRST_PROBLEM, ""));
     fprintf(stderr,
             "llvm-mca %s for %s, over %lld blocks of run %lld: mean error %.1f%%, median %.1f%%",
-            llvm->version, comparison->mcpu, predicted, (long long)comparison->run_id,
-            query_real(totals, 2), query_real(totals, 3));
-    if (!isnan(query_real(totals, 5)))
-        fprintf(stderr, ", %.1f%% weighted by time", query_real(totals, 5));
-    fprintf(stderr, "; %.1f%% of them are within 10%%.\n", query_real(totals, 4));
-    if (refused > 0)
-        fprintf(stderr, "It has no prediction for %lld more; --format csv lists the reasons.\n",
-                refused);
+            llvm->version, comparison->mcpu, judged, (long long)comparison->run_id,
+            query_real(totals, TOTAL_MEAN), query_real(totals, TOTAL_MEDIAN));
+    if (!isnan(query_real(totals, TOTAL_WEIGHTED)))
+        fprintf(stderr, ", %.1f%% weighted by time", query_real(totals, TOTAL_WEIGHTED));
+    fprintf(stderr, "; %.1f%% of them are within 10%%.\n", query_real(totals, TOTAL_CLOSE));
+    if (left_out > 0)
+        fprintf(stderr,
+                "Left out: %lld that llvm-mca refuses or a hypervisor may trap; --format csv lists "
+                "the reasons.\n",
+                left_out);
     return true;
 }
 
@@ -48,6 +81,7 @@ static bool print(const struct block_comparison *comparison, const struct llvm *
 {
     bool is_table = comparison->format == FORMAT_TABLE;
     long top = comparison->top ? comparison->top : is_table ? ROWS_IN_A_TABLE : -1;
+    mark_trapped(database);
     database_execute(database, "predictions/create_errors", NO_VALUES);
     rows_print_query(database_query(database,
                                     is_table ? "predictions/brief_errors" : "predictions/errors",

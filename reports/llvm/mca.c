@@ -16,6 +16,10 @@ enum {
     /* Of input, at the least, in the time that the tool takes to start. */
     BYTES_TRACED_IN_A_START = 16000,
     BYTES_SIMULATED_IN_A_START = 200,
+    /* Iterations of two simulations. Their difference holds whole periods of a loop that repeats
+     * every 2, 3, 4, 5, 6 or 8 of them. */
+    SHORT_RUN = 20,
+    LONG_RUN = 140,
     FIRST_THAT_SKIPS = 19,
     FIRST_WITH_GROUPS = 22,
 };
@@ -351,17 +355,35 @@ bool mca_trace(struct mca *mca, struct mca_snippet *snippets, size_t count, stru
         error);
 }
 
+/* Leaves the total in each snippet's `cycles`. */
+static bool simulate(struct questions questions, int iterations, struct error *error)
+{
+    char length[32];
+    snprintf(length, sizeof length, "--iterations=%d", iterations);
+    const char *const options[] = {length, "--all-views=false", "--summary-view", NULL};
+    double start_seconds = questions.mca->start_seconds;
+    return ask(questions,
+               (struct llvm_batch){.arguments = options,
+                                   .most_in_a_call = REGIONS_IN_A_CALL,
+                                   .write = write_region,
+                                   .start_seconds = 10 * start_seconds,
+                                   .seconds_for_a_byte = start_seconds / BYTES_SIMULATED_IN_A_START,
+                                   .blame_stuck = blame_stuck,
+                                   .read = read_summaries},
+               error);
+}
+
+/* Both runs fill and drain the pipeline once, so their difference does not. */
 bool mca_simulate(struct mca *mca, struct mca_snippet *snippets, size_t count, struct error *error)
 {
-    static const char *const options[] = {"--all-views=false", "--summary-view", NULL};
-    return ask(
-        (struct questions){mca, snippets, count},
-        (struct llvm_batch){.arguments = options,
-                            .most_in_a_call = REGIONS_IN_A_CALL,
-                            .write = write_region,
-                            .start_seconds = 10 * mca->start_seconds,
-                            .seconds_for_a_byte = mca->start_seconds / BYTES_SIMULATED_IN_A_START,
-                            .blame_stuck = blame_stuck,
-                            .read = read_summaries},
-        error);
+    struct questions questions = {mca, snippets, count};
+    double *short_runs = memory_allocate(count + 1, sizeof *short_runs);
+    bool ok = simulate(questions, SHORT_RUN, error);
+    for (size_t i = 0; i < count; i++)
+        short_runs[i] = snippets[i].cycles;
+    ok = ok && simulate(questions, LONG_RUN, error);
+    for (size_t i = 0; i < count; i++)
+        snippets[i].cycles = (snippets[i].cycles - short_runs[i]) / (LONG_RUN - SHORT_RUN);
+    free(short_runs);
+    return ok;
 }

@@ -52,6 +52,7 @@ void mca_close(struct mca *mca);
 bool mca_describe(struct mca *mca, struct mca_snippet *snippets, size_t count, struct error *error);
 /* Simulates each snippet once, with no limit on dispatch. */
 bool mca_trace(struct mca *mca, struct mca_snippet *snippets, size_t count, struct error *error);
-/* Simulates each snippet as a loop, for llvm-mca's usual 100 iterations. */
+/* Simulates each snippet as a loop. Its cycles are of the steady state, without the pipeline's
+ * fill. */
 bool mca_simulate(struct mca *mca, struct mca_snippet *snippets, size_t count, struct error *error);
 void mca_snippet_free(struct mca_snippet *snippet);

@@ -22,5 +22,4 @@ FROM json_each(?1, '$.CodeRegions') AS region,
      json_each(region.value, '$.TimelineView.TimelineInfo') AS entry;
 
 -- name: cycles
-SELECT 1.0 * (value ->> '$.SummaryView.TotalCycles') / (value ->> '$.SummaryView.Iterations')
-FROM json_each(?1, '$.CodeRegions');
+SELECT value ->> '$.SummaryView.TotalCycles' FROM json_each(?1, '$.CodeRegions');

@@ -237,7 +237,7 @@ static void the_prediction_is_llvm_mcas(void)
                 "imul rax, rax", "imul rax, rax; imul rax, rax", "ud2");
     CHECK_TEXT(test_sql("e.db", "SELECT value ->> 'predicted' FROM json_each('%s')",
                         buffer_text(&program->output)),
-               "3.03\n6.03\n");
+               "3\n6\n");
     CHECK_CONTAINS(buffer_text(&OPSWEEP("measure", "--mcpu", "nonesuch", "nop")->errors),
                    "no scheduling model for `nonesuch`");
 }

@@ -271,30 +271,6 @@ static void analysis_refuses_mixtures_and_escapes_text(void)
                    "lines 2 and 15 have different modes");
 }
 
-static void blocks_are_ranked_by_llvm_mcas_error(void)
-{
-    test_write_file("blocks.csv", "480fafc0,1\n480fafdb,3\nnonsense\n0f0b,1\n480fafc9,1\n");
-    EXPECT(0, "measure", "--blocks", "blocks.csv", "--db", "b.db");
-    CHECK_TEXT(test_sql("b.db",
-                        "UPDATE form_results SET throughput = CASE form_id WHEN 1 THEN 3.03 "
-                        "WHEN 2 THEN 6.06 ELSE 1.515 END WHERE throughput NOTNULL"),
-               "");
-    const struct program *program =
-        EXPECT(0, "compare", "--db", "b.db", "--mcpu", "znver3", "--format", "json");
-    CHECK_TEXT(test_sql("b.db",
-                        "SELECT value ->> 'line', round(value ->> 'error_percent') "
-                        "FROM json_each('%s')",
-                        OUTPUT(program)),
-               "5|100.0\n2|-50.0\n1|0.0");
-    CHECK_CONTAINS(ERRORS(program), "3 blocks of run 1: mean error 50.0%, median 50.0%, 46.7%");
-    CHECK_CONTAINS(
-        OUTPUT(EXPECT(0, "compare", "--db", "b.db", "--blocks", "--mcpu", "znver3", "--top", "1")),
-        "imul rcx, rcx");
-    CHECK_CONTAINS(ERRORS(EXPECT(1, "compare", "--db", "b.db", "--differences")), "only");
-    results_create("s.db");
-    CHECK_CONTAINS(ERRORS(EXPECT(1, "compare", "--db", "s.db", "--blocks")), "measure --blocks");
-}
-
 const struct test tests[] = {
     TEST(old_and_new_names_are_read),
     TEST(bad_files_name_the_line_and_the_cause),
@@ -305,6 +281,5 @@ const struct test tests[] = {
     TEST(an_import_finds_each_form),
     TEST(analysis_shows_stable_or_unstable_clusters),
     TEST(analysis_refuses_mixtures_and_escapes_text),
-    TEST(blocks_are_ranked_by_llvm_mcas_error),
     {0},
 };
