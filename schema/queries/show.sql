@@ -23,7 +23,7 @@ chosen AS (
     WHERE run_id = coalesce(?2, run_id)
     GROUP BY form, cpu_signature, cpu_model
 )
-SELECT forms.id
+SELECT forms.id, form
 FROM chosen CROSS JOIN forms ON forms.id IN (form_rank % (1 << 40), latency_rank % (1 << 40),
                                              throughput_rank % (1 << 40), ports_rank % (1 << 40))
 ORDER BY form, run_id;
@@ -74,6 +74,39 @@ SELECT summary.* FROM json_each('[' || ?1 || ']') AS chosen
 JOIN forms ON forms.id = chosen.value
 JOIN summary USING (form, run_id)
 ORDER BY chosen.key;
+
+-- name: lines
+-- A line for each name and CPU among the forms ?1, each figure from the run that ranks first for it.
+WITH chosen AS (
+    SELECT form, min(listed.key) AS position, max(form_rank) % (1 << 40) AS form_id,
+           coalesce(max(latency_rank), max(form_rank)) % (1 << 40) AS latency_id,
+           coalesce(max(throughput_rank), max(form_rank)) % (1 << 40) AS throughput_id,
+           coalesce(max(ports_rank), max(form_rank)) % (1 << 40) AS ports_id
+    FROM json_each('[' || ?1 || ']') AS listed CROSS JOIN figure_ranks ON form_id = listed.value
+    GROUP BY form, cpu_signature, cpu_model
+)
+SELECT chosen.form, uarch || ' (run ' || run_id || ')' AS cpu,
+       iif(l.latency_min IS NULL, NULL,
+           printf(iif(l.latency_max - l.latency_min < 0.1, '%.2f', '%.2f to %.2f'), l.latency_min,
+                  l.latency_max)) AS latency,
+       iif(t.throughput IS NULL, NULL, printf('%.2f', t.throughput)) AS throughput,
+       iif(p.uops IS NULL, NULL, coalesce(uops_bound || ' ', '') || printf('%.3g', p.uops)) AS uops,
+       coalesce(p.ports, iif(form_ports.ports = '' AND contradiction IS NULL, 'none', NULL)) AS ports,
+       CASE WHEN 'failed' IN (l.latency_status, t.throughput_status, p.ports_status) THEN 'failed'
+            WHEN 'unstable' IN (l.latency_status, t.throughput_status, p.ports_status) THEN 'unstable'
+            ELSE coalesce(l.latency_status, t.throughput_status, p.ports_status, whole.status,
+                          'not measured yet')
+       END || coalesce(': ' || skip_reason, '') AS status,
+       count(*) OVER () > count(*) OVER (PARTITION BY cpu_signature, cpu_model) AS has_several_cpus
+FROM chosen
+CROSS JOIN forms ON forms.id = chosen.form_id
+CROSS JOIN runs ON runs.id = run_id
+LEFT JOIN form_results AS whole ON whole.form_id = chosen.form_id
+LEFT JOIN form_results AS l ON l.form_id = latency_id
+LEFT JOIN form_results AS t ON t.form_id = throughput_id
+LEFT JOIN form_results AS p ON p.form_id = ports_id
+LEFT JOIN form_ports ON form_ports.form_id = ports_id
+ORDER BY position;
 
 -- name: facts
 -- Beside each figure stands its status, unless that is ok, and its reason.

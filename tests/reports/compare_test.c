@@ -201,7 +201,7 @@ static void groups_by_class_and_lists_those_that_agree(void)
               test_sql(DB, "SELECT sched_class FROM model_findings WHERE rank = %s", rank));
     CHECK_CONTAINS(OUTPUT(EXPECT(0, "show", class, "--format", "csv")), "vpmaxsd");
     CHECK_CONTAINS(OUTPUT(EXPECT(0, "show", "ADD64rm")), "add r64, m64\n");
-    CHECK_CONTAINS(OUTPUT(EXPECT(0, "show", "imul32r?")), "Zn3ALU2");
+    CHECK_CONTAINS(OUTPUT(EXPECT(0, "show", "--evidence", "imul32r?")), "Zn3ALU2");
     EXPECT(1, "show", "NOSUCHrr");
 }
 

@@ -60,7 +60,7 @@ static void check_same_rows(const char *before, const char *after)
 
 static void check_reads_whole(const char *path)
 {
-    const char *text = OUTPUT(EXPECT(0, "show", "--db", path, "add"));
+    const char *text = OUTPUT(EXPECT(0, "show", "--evidence", "--db", path, "add"));
     CHECK_CONTAINS(text, "LLVM's tables");
     CHECK_CONTAINS(text, "add r");
 }
