@@ -17,6 +17,7 @@ enum key {
     KEY_CPUS,
     KEY_METER,
     KEY_EVENTS,
+    KEY_HOST,
     KEY_JOBS = 'j',
 };
 
@@ -90,6 +91,9 @@ static error_t parse_shared(int key, char *text, struct argp_state *state)
     case KEY_EVENTS:
         event_list_split(&options->selection.events, text);
         return 0;
+    case KEY_HOST:
+        options->shows_host = true;
+        return 0;
     default:
         return ARGP_ERR_UNKNOWN;
     }
@@ -120,6 +124,8 @@ const struct argp worker_options = OPTION_GROUP(
 const struct argp meter_options =
     OPTION_GROUP({"meter", KEY_METER, "METER", .doc = "auto (default), counters, clock or lbr"},
                  {"events", KEY_EVENTS, "LIST", .doc = "Count these perf events too"});
+const struct argp host_options = OPTION_GROUP(
+    {"with-host", KEY_HOST, .doc = "Name the host that measured, which is otherwise left out"});
 
 struct parse {
     struct options *options;

@@ -18,6 +18,7 @@ struct options {
     cpu_set_t cpus;
     bool names_cpus;
     const char *meter;
+    bool shows_host;
     text_list arguments; /* those that are not options */
     void *own;           /* for the command's own parser */
 };
@@ -28,6 +29,7 @@ extern const struct argp run_options;       /* --run */
 extern const struct argp selection_options; /* --filter, --isa, --modes */
 extern const struct argp worker_options;    /* --jobs, --cpus */
 extern const struct argp meter_options;     /* --meter, --events */
+extern const struct argp host_options;      /* --with-host */
 
 struct syntax {
     const char *usage; /* of the arguments that are not options */

@@ -125,6 +125,11 @@ bool pipeline_begin_run(struct pipeline *pipeline, const struct core_group *grou
                 is_new ? "Starting" : "Resuming", (long long)pipeline->run_id, group->cpu.brand,
                 group->cpu.uarch, *group->cpu.core_type ? ", " : "", group->cpu.core_type,
                 pipeline->meter.name, pipeline->meter.reason);
+    if (group->cpu.has_ssbd && !pipeline->has_told_of_ssbd)
+        fputs("opsweep: Speculative Store Bypass Disable is on, which slows loads that follow "
+              "stores. These results are kept apart from those without it; see `opsweep doctor`.\n",
+              stderr);
+    pipeline->has_told_of_ssbd = true;
     return true;
 }
 

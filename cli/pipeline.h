@@ -11,6 +11,7 @@ struct pipeline {
     struct database *database;
     core_groups groups;
     bool is_quiet; /* prints no progress */
+    bool has_told_of_ssbd;
     /* Of the run in hand: */
     const struct core_group *group;
     struct meter_choice meter;

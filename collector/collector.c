@@ -34,7 +34,8 @@ static const struct core_group *find_group(struct database *database, int64_t ru
                 found = group;
         error_set(error,
                   "run %lld was planned for %s (%s), and the cores here are %s (%s); collect it "
-                  "on that CPU, or start a run for this one with `opsweep sweep`",
+                  "on that CPU, with Speculative Store Bypass Disable (ssbd) as it was, or start a "
+                  "run for this one with `opsweep sweep`",
                   (long long)run_id, query_text(run, 1), query_text(run, 0),
                   groups->items[0].cpu.brand, groups->items[0].cpu.signature);
     }

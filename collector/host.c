@@ -28,6 +28,7 @@ struct run_record host_describe_run(const struct host *host, const struct cpu *c
         .microcode = host->microcode,
         .kernel = host->names.release,
         .host = host->names.nodename,
+        .ssbd = cpu->has_ssbd ? SSBD_ON : SSBD_OFF,
         .meter = meter->name,
         .meter_reason = meter->reason,
     };

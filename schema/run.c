@@ -10,7 +10,8 @@ int64_t run_add(struct database *database, const struct run_record *run)
                value_text_or_null(run->core_type), value_text_or_null(run->microcode),
                value_text_or_null(run->kernel), value_text_or_null(run->hypervisor),
                value_text_or_null(run->host), run->meter, value_text_or_null(run->meter_reason),
-               run->settings ? run->settings : "{}", OPSWEEP_VERSION));
+               run->settings ? run->settings : "{}", OPSWEEP_VERSION,
+               run->ssbd == SSBD_UNKNOWN ? value_null() : value_integer(run->ssbd == SSBD_ON)));
 }
 
 int64_t run_find_unfinished(struct database *database, const struct run_record *run)

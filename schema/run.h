@@ -10,6 +10,11 @@ struct run_record {
     const char *microcode, *kernel, *hypervisor, *host;
     const char *meter, *meter_reason;
     const char *settings; /* JSON */
+    enum ssbd {
+        SSBD_UNKNOWN,
+        SSBD_OFF,
+        SSBD_ON,
+    } ssbd; /* Speculative Store Bypass Disable */
 };
 
 struct form_record {

@@ -133,6 +133,12 @@ static void check_group(struct rows *rows, const struct core_group *group)
                ? "this CPU is not in opsweep's table, so give `compare` its model with --mcpu"
                : NULL,
            "%s (%s, %s)", cpu->brand, cpu->uarch, cpu->signature);
+    report(rows, "ssbd",
+           cpu->has_ssbd ? "loads wait for earlier stores, so runs are kept apart from others; "
+                           "measure outside the container, or boot with "
+                           "spec_store_bypass_disable=prctl"
+                         : NULL,
+           "Speculative Store Bypass Disable is %s", cpu->has_ssbd ? "on" : "off");
     report(rows, "workers", NULL, "%zu, one on each physical core", group->cores.count);
     check_meters(rows, group);
     check_noise(rows, group);

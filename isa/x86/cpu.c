@@ -6,6 +6,7 @@
 #include <cpuid.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/prctl.h>
 
 static bool section_matches(const struct config_section *section, const struct cpu *cpu)
 {
@@ -18,7 +19,9 @@ static bool section_matches(const struct config_section *section, const struct c
     bool matches = text_list_matches(&patterns, model) || text_list_matches(&patterns, stepping);
     text_list_free(&patterns);
     const char *core_type = config_value(section, "core_type");
-    return matches && (!core_type || text_equal(core_type, cpu->core_type));
+    const char *core_model = config_value(section, "core_model");
+    return matches && (!core_type || text_equal(core_type, cpu->core_type)) &&
+           (!core_model || strtoul(core_model, NULL, 16) == cpu->core_model);
 }
 
 void cpu_name_uarch(struct cpu *cpu)
@@ -31,12 +34,18 @@ void cpu_name_uarch(struct cpu *cpu)
         if (section_matches(section, cpu)) {
             name = section->name;
             width = config_value(section, "width");
+            const char *called = config_value(section, "called");
+            if (called)
+                text_copy(cpu->core_type, sizeof cpu->core_type, called);
             break;
         }
     }
     text_copy(cpu->uarch, sizeof cpu->uarch, name);
     cpu->width = width ? (unsigned)strtoul(width, NULL, 10) : 0;
     config_free(&config);
+    snprintf(cpu->signature, sizeof cpu->signature, "%s:%02x:%02x:%x%s%s%s", cpu->vendor,
+             cpu->family, cpu->model, cpu->stepping, cpu->core_type[0] ? ":" : "", cpu->core_type,
+             cpu->has_ssbd ? ":ssbd" : "");
 }
 
 static void read_brand(struct cpu *cpu)
@@ -51,15 +60,24 @@ static void read_brand(struct cpu *cpu)
         cpu->brand[end - 1] = 0;
 }
 
-static const char *read_core_type(void)
+static void read_core_type(struct cpu *cpu)
 {
     const unsigned hybrid = 1U << 15;
     const unsigned atom = 0x20;
     unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
     if (!__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) || !(edx & hybrid) ||
         !__get_cpuid_count(0x1a, 0, &eax, &ebx, &ecx, &edx))
-        return "";
-    return eax >> 24 == atom ? "efficiency" : "performance";
+        return;
+    text_copy(cpu->core_type, sizeof cpu->core_type,
+              eax >> 24 == atom ? "efficiency" : "performance");
+    cpu->core_model = eax & 0xffffff;
+}
+
+/* Children inherit it, so it holds for the measuring process too. */
+static bool read_ssbd(void)
+{
+    int state = prctl(PR_GET_SPECULATION_CTRL, PR_SPEC_STORE_BYPASS, 0L, 0L, 0L);
+    return state > 0 && (unsigned long)state & (PR_SPEC_DISABLE | PR_SPEC_FORCE_DISABLE);
 }
 
 void cpu_identify(struct cpu *cpu)
@@ -80,8 +98,7 @@ void cpu_identify(struct cpu *cpu)
             text_copy(cpu->hypervisor, sizeof cpu->hypervisor, "unknown");
     }
     read_brand(cpu);
-    text_copy(cpu->core_type, sizeof cpu->core_type, read_core_type());
-    snprintf(cpu->signature, sizeof cpu->signature, "%s:%02x:%02x:%x%s%s", cpu->vendor, cpu->family,
-             cpu->model, cpu->stepping, cpu->core_type[0] ? ":" : "", cpu->core_type);
+    read_core_type(cpu);
+    cpu->has_ssbd = read_ssbd();
     cpu_name_uarch(cpu);
 }

@@ -1,4 +1,4 @@
-/* What CPUID says of the core that the calling thread runs on. */
+/* What CPUID and the kernel say of the core that the calling thread runs on. */
 #pragma once
 
 #include <stdbool.h>
@@ -9,11 +9,13 @@ struct cpu {
     char brand[64];
     char uarch[32];      /* LLVM's name, or "generic" */
     unsigned width;      /* instructions that it dispatches in a cycle, or 0 if not known */
-    char core_type[16];  /* "performance" or "efficiency" on a hybrid CPU, else empty */
+    char core_type[16];  /* "performance", "efficiency" or "low-power" on a hybrid CPU */
+    unsigned core_model; /* on a hybrid CPU, tells cores of one type apart */
+    bool has_ssbd;       /* the kernel keeps this process's loads from passing earlier stores */
     char hypervisor[16]; /* empty on bare metal */
-    char signature[64];  /* equal only for cores whose measurements may be mixed */
+    char signature[80];  /* equal only for cores whose measurements may be mixed */
 };
 
 void cpu_identify(struct cpu *cpu);
-/* Sets `uarch` and `width` from the vendor, family, model, stepping and core type. */
+/* Sets `uarch`, `width` and `signature` from the other fields, and may refine `core_type`. */
 void cpu_name_uarch(struct cpu *cpu);

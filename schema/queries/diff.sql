@@ -1,5 +1,5 @@
 -- name: cpus
-SELECT count(*), group_concat(printf('run %d on %s (%s%s)', id, cpu_model, uarch,
+SELECT count(*), group_concat(printf('run %d on %s (%s%s)', id, cpu_label, uarch,
                                      ', microcode ' || microcode), ', ')
 FROM runs WHERE id IN scope_cpus;
 

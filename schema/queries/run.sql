@@ -1,7 +1,7 @@
 -- name: add
 INSERT INTO runs (kind, uarch, cpu_model, cpu_signature, core_type, microcode, kernel, hypervisor,
-                  host, meter, meter_reason, settings, version)
-VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13);
+                  host, meter, meter_reason, settings, version, ssbd)
+VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14);
 
 -- name: unfinished
 SELECT max(id) FROM runs

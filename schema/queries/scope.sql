@@ -82,7 +82,7 @@ SELECT scope.*, forms.run_id, forms.form, forms.mnemonic, forms.isa, forms.categ
        latency.latency_status, throughput.throughput_status, ports.ports_status,
        latency.latency_reason, throughput.throughput_reason, ports.ports_reason,
        coalesce(results.note, forms.note) AS note, runs.uarch, runs.cpu_model, runs.microcode,
-       runs.host
+       runs.host, runs.core_type, runs.ssbd, runs.cpu_label
 FROM scope
 CROSS JOIN forms ON forms.id = scope.form_id
 CROSS JOIN runs ON runs.id = forms.run_id

@@ -37,7 +37,8 @@ SELECT runs.id AS run, kind, uarch, host, meter, started_at AS started,
        pending, running, total - pending - running - failed AS done, failed,
        iif(settings ->> 'modes' = '["core"]', 'core',
            (SELECT group_concat(value, ' | ') FROM json_tree(settings)
-            WHERE type = 'text' AND path IN ('$.filters', '$.isa'))) AS selection
+            WHERE type = 'text' AND path IN ('$.filters', '$.isa'))) AS selection,
+       iif(ssbd, 'on', iif(ssbd = 0, 'off', NULL)) AS ssbd
 FROM runs JOIN tallies ON run_id = runs.id
 ORDER BY runs.id;
 

@@ -5,7 +5,7 @@ CREATE TABLE runs (
     kind          TEXT NOT NULL CHECK (kind IN ('sweep', 'measure', 'import')),
     uarch         TEXT NOT NULL, -- LLVM's name for the CPU
     cpu_model     TEXT NOT NULL,
-    cpu_signature TEXT NOT NULL, -- vendor:family:model:stepping[:core type]
+    cpu_signature TEXT NOT NULL, -- vendor:family:model:stepping[:core type][:ssbd]
     core_type     TEXT,          -- on a hybrid CPU
     microcode     TEXT,
     kernel        TEXT,
@@ -18,7 +18,13 @@ CREATE TABLE runs (
     started_at    TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ')),
     finished_at   TEXT,
     quiet_probe   REAL, -- the sibling probe's reading with the core to ourselves
-    check_error   REAL -- of the sweep's predictions for mixes that it had not seen: mean, in percent
+    check_error   REAL, -- of the sweep's predictions for mixes that it had not seen: mean, in percent
+    ssbd          INTEGER, -- whether Speculative Store Bypass Disable was on; NULL if not recorded
+    -- Gracemont or a successor, in a hybrid CPU or not. LLVM has no model of these.
+    is_e_core     INTEGER AS (uarch IN ('gracemont', 'crestmont', 'skymont', 'darkmont', 'sierraforest',
+                                        'grandridge', 'clearwaterforest')),
+    cpu_label     TEXT AS (cpu_model || coalesce(', ' || core_type || ' cores', '')
+                           || iif(ssbd, ', SSBD on', ''))
 ) STRICT;
 
 -- What a sweep sets out to measure. The planner visits each for some rounds.

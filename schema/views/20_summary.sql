@@ -60,7 +60,7 @@ SELECT forms.run_id, chosen.form, forms.mnemonic, forms.isa,
        throughput.throughput_reason, ports.ports_reason,
        (SELECT run_id FROM forms WHERE id = latency_id) AS latency_run_id,
        (SELECT run_id FROM forms WHERE id = throughput_id) AS throughput_run_id,
-       (SELECT run_id FROM forms WHERE id = ports_id) AS ports_run_id
+       (SELECT run_id FROM forms WHERE id = ports_id) AS ports_run_id, runs.core_type, runs.ssbd
 FROM chosen
 CROSS JOIN forms ON forms.id = chosen.form_id
 CROSS JOIN runs ON runs.id = forms.run_id

@@ -125,6 +125,10 @@ static void cpus_get_llvms_names(void)
         {"GenuineIntel", 6, 0x55, 7, .uarch = "cascadelake"},
         {"GenuineIntel", 6, 0x8f, 8, .uarch = "sapphirerapids"},
         {"GenuineIntel", 6, 0x97, 2, .uarch = "gracemont", .core_type = "efficiency"},
+        {"GenuineIntel", 6, 0xaa, 4, .uarch = "crestmont", .core_type = "efficiency"},
+        {"GenuineIntel", 6, 0xaa, 4, .uarch = "meteorlake", .core_type = "performance"},
+        {"GenuineIntel", 6, 0xbd, 1, .uarch = "skymont", .core_type = "efficiency"},
+        {"GenuineIntel", 6, 0xbe, 0, .uarch = "gracemont"},
         {"GenuineIntel", 0x33, 1, 0, .uarch = "generic"}};
     TABLE_EACH(known, cpus) {
         struct cpu cpu = *known;
@@ -133,10 +137,25 @@ static void cpus_get_llvms_names(void)
     }
 }
 
+static void each_kind_of_core_has_its_own_signature(void)
+{
+    struct cpu skymont = {"GenuineIntel", 6, 0xc5, 2, .core_type = "efficiency", .core_model = 3};
+    struct cpu crestmont = skymont;
+    crestmont.core_model = 2;
+    crestmont.has_ssbd = true;
+    cpu_name_uarch(&skymont);
+    cpu_name_uarch(&crestmont);
+    CHECK_TEXT(skymont.uarch, "skymont");
+    CHECK_TEXT(skymont.signature, "GenuineIntel:06:c5:2:efficiency");
+    CHECK_TEXT(crestmont.uarch, "crestmont");
+    CHECK_TEXT(crestmont.signature, "GenuineIntel:06:c5:2:low-power:ssbd");
+}
+
 const struct test tests[] = {TEST(has_the_forms_that_the_manual_names),
                              TEST(each_length_of_a_broadcast_has_its_own_name),
                              TEST(any_registers_encode_as_the_same_form),
                              TEST(capstone_gives_a_second_opinion),
                              TEST(aliases_lead_to_zydis_names),
                              TEST(cpus_get_llvms_names),
+                             TEST(each_kind_of_core_has_its_own_signature),
                              {0}};
