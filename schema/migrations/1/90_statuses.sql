@@ -73,3 +73,16 @@ FROM judged WHERE judged.form_id = form_results.form_id;
 
 UPDATE form_results SET latency_status = status, throughput_status = status, ports_status = status
 WHERE status = 'skipped';
+
+-- Format 1 called a figure ok while later jobs could still change it.
+UPDATE form_results
+SET status = iif(status = 'ok', 'unstable', status),
+    latency_status = iif(latency_status = 'ok', 'unstable', latency_status),
+    throughput_status = iif(throughput_status = 'ok', 'unstable', throughput_status),
+    ports_status = iif(ports_status = 'ok', 'unstable', ports_status),
+    latency_reason = iif(latency_status = 'ok', doubt, latency_reason),
+    throughput_reason = iif(throughput_status = 'ok', doubt, throughput_reason),
+    ports_reason = iif(ports_status = 'ok', doubt, ports_reason)
+FROM (SELECT forms.id, 'the run is unfinished, and later jobs might have changed this figure' AS doubt
+      FROM runs JOIN forms ON run_id = runs.id WHERE finished_at IS NULL AND kind = 'sweep') AS unfinished
+WHERE unfinished.id = form_id;
