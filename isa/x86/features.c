@@ -63,8 +63,10 @@ static void load(struct features *features, const text_list *assumed)
         text_list words = {0};
         text_list_split(&words, needed_by ? needed_by : "", " \n");
         ARRAY_EACH(word, &words)
-            text_list_add(islower((unsigned char)**word) ? &feature->mnemonics : &feature->isa_sets,
-                          *word);
+            text_list_add(**word == '+'                    ? &feature->families
+                          : islower((unsigned char)**word) ? &feature->mnemonics
+                                                           : &feature->isa_sets,
+                          *word + (**word == '+'));
         text_list_free(&words);
     }
     /* Kernels before 5.9 leave these off, whatever CPUID says. */
@@ -105,11 +107,10 @@ static const char *missing_for_isa(const struct features *features, const char *
 {
     bool is_known = text_list_contains(&features->baseline, isa);
     ARRAY_EACH(feature, &features->all) {
-        if (!text_list_matches(&feature->isa_sets, isa))
-            continue;
-        if (!feature->is_present)
+        bool is_listed = text_list_matches(&feature->isa_sets, isa);
+        if (!feature->is_present && (is_listed || text_list_matches(&feature->families, isa)))
             return feature->name;
-        is_known = true;
+        is_known |= is_listed;
     }
     return is_known ? NULL : isa;
 }
@@ -133,6 +134,7 @@ void features_free(struct features *features)
         free(feature->name);
         text_list_free(&feature->isa_sets);
         text_list_free(&feature->mnemonics);
+        text_list_free(&feature->families);
     }
     free(features->all.items);
     free(features->verdicts.items);

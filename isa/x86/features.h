@@ -8,6 +8,7 @@ struct feature {
     char *name;
     bool is_present;
     text_list isa_sets, mnemonics; /* those that need it */
+    text_list families; /* patterns of sets that need it, and perhaps more than the table knows */
 };
 
 /* What is known of one ISA set, kept because thousands of forms share it. */
@@ -28,6 +29,6 @@ void features_detect(struct features *features);
 void features_assume(struct features *features, const char *names);
 bool features_have(const struct features *features, const char *name);
 /* The first feature that the form needs and the CPU lacks, or NULL if it has them all.
- * An ISA set that the table does not know counts as its own missing feature. */
+ * For an ISA set that the table does not know, it is `form->isa` itself. */
 const char *features_missing(struct features *features, const struct form *form);
 void features_free(struct features *features);

@@ -119,6 +119,13 @@ static const char *prefix_of(const ZydisDecodedInstruction *instruction)
                                                  : "";
 }
 
+/* Zydis 4.0 knows only the EVEX encodings of these, which therefore have the plain names. */
+static bool is_late_vex_twin(const struct form *form)
+{
+    return form->opcode.scheme == SCHEME_VEX && (text_starts_with(form->mnemonic, "vpmadd52") ||
+                                                 text_equal(form->mnemonic, "vcvtneps2bf16"));
+}
+
 void form_write_name(struct form *form, const struct decoded *decoded)
 {
     const ZydisDecodedInstruction *instruction = &decoded->instruction;
@@ -137,7 +144,7 @@ void form_write_name(struct form *form, const struct decoded *decoded)
         if (operand->position == 1 && is_masked)
             append(form, form->opcode.zeroing ? "{k}{z}" : "{k}");
     }
-    if (instruction->avx.rounding.mode != ZYDIS_ROUNDING_MODE_INVALID)
+    if (instruction->avx.rounding.mode) /* each Zydis has its own name for 0 */
         append(form, ", {er}");
     else if (instruction->avx.has_sae)
         append(form, ", {sae}");
@@ -147,6 +154,8 @@ void form_write_name(struct form *form, const struct decoded *decoded)
     if (instruction->mnemonic == ZYDIS_MNEMONIC_LEA || !is_plain_address)
         append_shape(form);
     append_broadcast_count(form, instruction);
+    if (is_late_vex_twin(form))
+        append(form, " [vex]");
     if (form->is_taken)
         append(form, " [taken]");
     if (form->is_far)

@@ -83,7 +83,10 @@ bool target_skips(struct target *target, const struct form *form, struct buffer 
     /* A hypervisor hides many privileged extensions that the CPU has, so that reason comes first.
      */
     if (missing && !(listed && text_starts_with(listed, "privileged")))
-        buffer_printf(reason, "not on this CPU: it lacks %s", missing);
+        buffer_printf(reason,
+                      missing == form->isa ? "this opsweep does not know which CPUs have %s"
+                                           : "not on this CPU: it lacks %s",
+                      missing);
     else if (listed)
         buffer_append_text(reason, listed);
     return missing || listed;

@@ -333,10 +333,10 @@ static void old_files_merge_and_diff(void)
     CHECK_CONTAINS(OUTPUT(EXPECT(0, "diff", "--db", OLD, "1", "3")), "bswap r64");
 }
 
-static void an_unfinished_old_run_is_left_as_it_is(void)
+static void an_unfinished_old_run_keeps_its_figures_but_is_not_ok(void)
 {
     static const char figures_sql[] =
-        "SELECT form, status, latency_max, throughput, uops, ports FROM summary WHERE run_id = 1;"
+        "SELECT form, latency_max, throughput, uops, ports FROM summary WHERE run_id = 1;"
         "SELECT count(*) FROM jobs WHERE run_id = 1 AND state = 'pending'";
     EXPECT(0, "plan", "--db", "here.db", "--filter", "bswap r64", "--meter", "clock");
     copy_version(1, OLD);
@@ -354,7 +354,26 @@ static void an_unfinished_old_run_is_left_as_it_is(void)
         ERRORS(EXPECT(0, "plan", "--db", OLD, "--filter", "bswap r64", "--meter", "clock")),
         "Starting run 3");
     CHECK_TEXT(test_sql(OLD, figures_sql), before);
+    CHECK_TEXT(test_sql(OLD, "SELECT form FROM summary WHERE run_id = 1 AND 'ok' IN (status, "
+                             "latency_status, throughput_status, ports_status)"),
+               "");
+    CHECK_CONTAINS(test_sql(OLD, "SELECT throughput_reason FROM summary WHERE run_id = 1"),
+                   "unfinished");
     free(before);
+}
+
+static void names_that_zydis_4_1_swapped_are_put_back(void)
+{
+    copy_version(1, OLD);
+    CHECK_TEXT(
+        test_sql(OLD, "INSERT INTO forms (run_id, form, mnemonic, isa) VALUES "
+                      "(1, 'vpmadd52luq xmm, xmm, xmm', 'vpmadd52luq', 'AVX_IFMA'),"
+                      "(1, '{evex} vpmadd52luq xmm, xmm, xmm', 'vpmadd52luq', 'AVX512_IFMA_128')"),
+        "");
+    EXPECT(0, "upgrade", "--db", OLD);
+    CHECK_TEXT(
+        test_sql(OLD, "SELECT form, isa FROM forms WHERE mnemonic = 'vpmadd52luq' ORDER BY 1"),
+        "vpmadd52luq xmm, xmm, xmm|AVX512_IFMA_128\nvpmadd52luq xmm, xmm, xmm [vex]|AVX_IFMA");
 }
 
 const struct test tests[] = {TEST(every_format_opens_whole),
@@ -370,6 +389,7 @@ const struct test tests[] = {TEST(every_format_opens_whole),
                              TEST(an_older_writer_is_waited_for),
                              TEST(a_reader_gets_past_a_killed_writers_journal),
                              TEST(old_files_merge_and_diff),
-                             TEST(an_unfinished_old_run_is_left_as_it_is),
+                             TEST(an_unfinished_old_run_keeps_its_figures_but_is_not_ok),
+                             TEST(names_that_zydis_4_1_swapped_are_put_back),
                              TEST(opens_from_a_read_only_folder),
                              {0}};

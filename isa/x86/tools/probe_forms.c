@@ -101,6 +101,11 @@ static bool probe(const uint8_t *head, size_t size)
     if (text_equal(form.mnemonic, "lea") || text_equal(form.name, "mov r64, m64") ||
         text_equal(form.name, "mov m64, r64"))
         add_with_shapes(&form);
+    /* These do nothing with any other address. */
+    if (text_equal(form.isa, "ICACHE_PREFETCH")) {
+        form.shape = SHAPE_RIP | SHAPE_DISP32;
+        add_form(&form);
+    }
     return form.opcode.has_modrm;
 }
 

@@ -24,3 +24,9 @@ SET is_x87 = category LIKE 'X87%' IS TRUE,
                    (SELECT max(1, count(*)) FROM json_each(iif(json_valid(operands), operands, '[]'))
                     WHERE type = 'object' AND value ->> 'type' = 'memory'
                       AND value ->> 'access' LIKE 'r%'));
+
+-- Built with Zydis 4.1, the released opsweep gave twelve EVEX forms' names to their VEX twins.
+UPDATE forms SET form = form || ' [vex]'
+WHERE isa IN ('AVX_IFMA', 'AVX_NE_CONVERT') AND mnemonic IN ('vpmadd52luq', 'vpmadd52huq', 'vcvtneps2bf16');
+UPDATE forms SET form = substr(form, length('{evex} ') + 1)
+WHERE form GLOB '{evex} *' AND mnemonic IN ('vpmadd52luq', 'vpmadd52huq', 'vcvtneps2bf16');
