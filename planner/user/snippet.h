@@ -15,7 +15,9 @@ enum assembly_syntax {
 struct user_options {
     enum assembly_syntax syntax;
     struct buffer setup; /* assembly that runs before the loop, untimed */
-    text_list registers;
+    text_list registers, buffers;
+    text_list functions;        /* the names of those to measure; none means all */
+    bool finds_loops;           /* a snippet for each innermost loop */
     uint32_t loop_instructions; /* at least this many in the loop; 0 lets the planner choose */
     bool maps_any_address;
     bool is_basic_block; /* never a function, and subnormal numbers are flushed to zero */
@@ -24,15 +26,43 @@ struct user_options {
 /* Takes NAME=VALUE, which overrides any annotation. */
 bool user_options_add_register(struct user_options *options, const char *assignment,
                                struct error *error);
+/* Takes REGISTER=BYTES[:zeros|random|float|double]. */
+bool user_options_add_buffer(struct user_options *options, const char *request,
+                             struct error *error);
 /* Whether the set-up code assembles. */
 bool user_options_check(const struct user_options *options, struct error *error);
 void user_options_free(struct user_options *options);
+
+enum snippet_shape {
+    SNIPPET_STRAIGHT, /* repeated as it is written */
+    SNIPPET_LOOP,     /* one pass of a loop */
+    SNIPPET_CALL,     /* one call of a function */
+};
+
+/* One instruction as it is expected to run. Nothing is executed to find that out. */
+struct user_step {
+    uint64_t address;
+    uint8_t code[15], size;
+    bool is_taken;
+    bool is_erratic;      /* a branch that goes both ways, or whose direction is a guess */
+    bool is_exact;        /* the two addresses are certain */
+    uint64_t load, store; /* the addresses that it accesses, or 0 */
+};
+
+/* The first passes of a snippet, one after another. A call is one pass. */
+struct user_trace {
+    ARRAY(struct user_step) steps;
+    ARRAY(size_t) pass_ends; /* positions in `steps` */
+    bool is_cut_short;       /* the first pass has more steps than these */
+};
 
 struct user_snippet {
     char *name;             /* unique in its list */
     struct buffer original; /* the user's bytes, once */
     uint32_t instructions;  /* in those */
     const char *note;       /* how it was read, where that may surprise; or NULL */
+    enum snippet_shape shape;
+    struct user_trace trace;
     struct job_code code;
     uint32_t copies;                  /* of the original in the code's body */
     struct buffer state, setup, body; /* hold the code */

@@ -21,7 +21,8 @@ struct loop_request {
     struct image *image; /* a function of CODE_BYTES is relocated in it */
     struct piece body, setup;
     const struct start *start;
-    bool is_function; /* the body is called where it is, not copied */
+    bool is_function;   /* the body is called where it is, not copied */
+    uint64_t loop_head; /* measure one pass of the body's loop that begins here; or 0 */
     uint32_t loop_instructions;
 };
 

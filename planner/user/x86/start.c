@@ -15,6 +15,7 @@ enum {
     POINTED_AT = SCRATCH_ADDRESS + GPR_COUNT * SLOT_SIZE,
     FRAME_SIZE = 1024,
     REPEAT_COUNT = 64,
+    LARGEST_BUFFER = 16 << 20,
     X87_DEPTH = 4,
     FLUSH_SUBNORMALS = 0x8040,
     LOWEST_ADDRESS = 0x10000, /* so that a null pointer faults whoever runs it */
@@ -88,6 +89,53 @@ bool start_assign(struct start *start, const char *assignment, struct error *err
     buffer_free(&number);
     text_list_free(&sides);
     return ok || error_set(error, "`%.200s`: %s", assignment, error->message);
+}
+
+static bool read_size(const char *text, uint64_t *size, struct error *error)
+{
+    char *end = NULL;
+    *size = strtoull(text, &end, text_matches(text, "0x*") ? 16 : 10);
+    bool is_number = isdigit((unsigned char)*text);
+    unsigned shift = text_matches(end, "k") || text_matches(end, "kib")   ? 10
+                     : text_matches(end, "m") || text_matches(end, "mib") ? 20
+                                                                          : 0;
+    if (!is_number || *size == 0 || (*end && shift == 0))
+        return error_set(error, "the size is not a number of bytes, such as 4096 or 16K");
+    if (*size > (uint64_t)LARGEST_BUFFER >> shift)
+        return error_set(error, "it is larger than the limit of %d MiB", LARGEST_BUFFER >> 20);
+    *size <<= shift;
+    return true;
+}
+
+static bool read_content(const char *text, enum buffer_content *content, struct error *error)
+{
+    static const char *const names[] = {[BUFFER_ZEROS] = "zeros",
+                                        [BUFFER_RANDOM] = "random",
+                                        [BUFFER_FLOAT] = "float",
+                                        [BUFFER_DOUBLE] = "double"};
+    for (*content = BUFFER_ZEROS; *content < COUNT_OF(names); ++*content)
+        if (text_matches(text, names[*content]))
+            return true;
+    return error_set(error, "a buffer holds zeros, random, float or double");
+}
+
+bool start_add_buffer(struct start *start, const char *request, struct error *error)
+{
+    text_list parts = {0};
+    text_list_split(&parts, request, "=:");
+    struct named_register target = {0};
+    struct buffer_request buffer = {0};
+    bool ok =
+        (parts.count == 2 || parts.count == 3 ||
+         error_set(error, "expected REGISTER=BYTES, such as rdi=4096 or rsi=16K:float")) &&
+        ((register_find(parts.items[0], &target) && target.file == FILE_GPR && target.bits >= 32) ||
+         error_set(error, "only a general register, such as rdi, can point at a buffer")) &&
+        read_size(parts.items[1], &buffer.size, error) &&
+        (parts.count == 2 || read_content(parts.items[2], &buffer.content, error));
+    if (ok)
+        start->buffers[target.number] = buffer;
+    text_list_free(&parts);
+    return ok || error_set(error, "`%.200s`: %s", request, error->message);
 }
 
 static void set_default_gprs(struct machine_state *state, const struct survey *survey)

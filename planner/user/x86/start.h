@@ -10,8 +10,22 @@ struct register_value {
     uint8_t bytes[STATE_VECTOR_BYTES];
 };
 
+enum buffer_content {
+    BUFFER_AS_READ, /* whatever the code takes it for */
+    BUFFER_ZEROS,
+    BUFFER_RANDOM,
+    BUFFER_FLOAT,
+    BUFFER_DOUBLE,
+};
+
+struct buffer_request {
+    uint64_t size; /* 0 if the register has no buffer */
+    enum buffer_content content;
+};
+
 /* Starts zeroed. */
 struct start {
+    struct buffer_request buffers[GPR_COUNT];
     ARRAY(struct register_value) registers; /* later ones win */
     struct buffer regions;                  /* as a machine state stores them */
     uint64_t code_address;                  /* 0 for anywhere */
@@ -27,6 +41,8 @@ bool start_set_register(struct start *start, const struct named_register *target
                         struct bytes number, uint8_t fill, struct error *error);
 /* Takes NAME=VALUE: an integer, 0x and hexadecimal digits, or 1.5 or 1.5f for every lane. */
 bool start_assign(struct start *start, const char *assignment, struct error *error);
+/* Takes REGISTER=BYTES[:zeros|random|float|double]. */
+bool start_add_buffer(struct start *start, const char *request, struct error *error);
 /* Appends the machine state: what was asked for, and for the rest values that suit the code. */
 void start_write_state(const struct start *start, const struct survey *survey,
                        struct buffer *stored);
