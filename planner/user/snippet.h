@@ -2,6 +2,7 @@
  * this in its folder. */
 #pragma once
 
+#include "isa/x86/trace.h"
 #include "schema/job.h"
 #include "support/text.h"
 
@@ -39,30 +40,13 @@ enum snippet_shape {
     SNIPPET_CALL,     /* one call of a function */
 };
 
-/* One instruction as it is expected to run. Nothing is executed to find that out. */
-struct user_step {
-    uint64_t address;
-    uint8_t code[15], size;
-    bool is_taken;
-    bool is_erratic;      /* a branch that goes both ways, or whose direction is a guess */
-    bool is_exact;        /* the two addresses are certain */
-    uint64_t load, store; /* the addresses that it accesses, or 0 */
-};
-
-/* The first passes of a snippet, one after another. A call is one pass. */
-struct user_trace {
-    ARRAY(struct user_step) steps;
-    ARRAY(size_t) pass_ends; /* positions in `steps` */
-    bool is_cut_short;       /* the first pass has more steps than these */
-};
-
 struct user_snippet {
     char *name;             /* unique in its list */
     struct buffer original; /* the user's bytes, once */
     uint32_t instructions;  /* in those */
     const char *note;       /* how it was read, where that may surprise; or NULL */
     enum snippet_shape shape;
-    struct user_trace trace;
+    struct trace trace;
     struct job_code code;
     uint32_t copies;                  /* of the original in the code's body */
     struct buffer state, setup, body; /* hold the code */
