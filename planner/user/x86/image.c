@@ -250,6 +250,25 @@ struct bytes image_bytes(const struct image *image, uint64_t address, uint64_t s
     return part_of(buffer_bytes(&image->content), address - IMAGE_ADDRESS, size);
 }
 
+bool image_holds(const struct image *image, uint64_t address)
+{
+    return address - IMAGE_ADDRESS <= image->content.size ||
+           address - EXTERNALS_ADDRESS < AREA_SIZE;
+}
+
+void image_write(struct image *image, uint64_t address, struct bytes bytes)
+{
+    memcpy(image->content.data + (address - IMAGE_ADDRESS), bytes.data, bytes.size);
+}
+
+uint64_t image_file_address(const struct image *image, uint64_t address)
+{
+    ARRAY_EACH(section, &image->sections)
+        if (address - section->address < section->size)
+            return address - section->address;
+    return address;
+}
+
 void image_append_regions(const struct image *image, struct buffer *regions)
 {
     ARRAY_EACH(section, &image->sections)

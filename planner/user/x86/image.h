@@ -48,6 +48,12 @@ void image_add_code(struct image *image, struct bytes code);
 /* NULL if there is none. */
 const struct image_symbol *image_find_symbol(const struct image *image, const char *name);
 struct bytes image_bytes(const struct image *image, uint64_t address, uint64_t size);
+/* Whether the address is the file's, loaded or not, or that of a symbol that it lacks. */
+bool image_holds(const struct image *image, uint64_t address);
+/* Replaces bytes that image_bytes gives. */
+void image_write(struct image *image, uint64_t address, struct bytes bytes);
+/* The address as a disassembler shows it for the file. */
+uint64_t image_file_address(const struct image *image, uint64_t address);
 /* Appends every section as a region of a machine state. */
 void image_append_regions(const struct image *image, struct buffer *regions);
 void image_free(struct image *image);
