@@ -1,8 +1,10 @@
 /* A file of basic blocks, a row for each: hexadecimal bytes, and perhaps a frequency. */
 #pragma once
 
+#include "planner/user/frequency.h"
 #include "support/buffer.h"
 #include "support/error.h"
+#include "support/text.h"
 
 #include <stdio.h>
 
@@ -11,9 +13,14 @@ struct block_file {
     FILE *stream;
     size_t line_number;
     bool has_begun; /* a header or a block has been read, so no more titles can come */
-    size_t code_column, frequency_column;
+    size_t code_column, frequency_column, named_columns;
     char separator;
-    struct buffer line;
+    enum decimal_mark mark; /* one for all rows */
+    bool has_looked_ahead;  /* for it */
+    text_list lines; /* read from the stream; those from `lines_taken` on are still to come */
+    size_t lines_taken, bytes_held;
+    bool has_failed;
+    struct error failure;
 };
 
 struct block_row {

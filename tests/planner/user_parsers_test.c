@@ -217,6 +217,35 @@ static void block_files_read_the_same_however_saved(void)
         CHECK_TEXT(rows_of(*text), "4801d8 0.5;90 2;");
     CHECK_TEXT(rows_of("My blocks\n90\nzz,1\n901,1\n90,often\n90;1,234\nf8,3"),
                "title;90 nan;bad 3;bad 4;bad 5;bad 6;f8 3;");
+    CHECK_TEXT(rows_of("hex,count,text\n90,1,\"nop\n; two, lines\"\n\"f8,2\nf9,3\nzz"),
+               "90 1;bad 4;f9 3;bad 6;");
+}
+
+static void a_row_that_reads_two_ways_is_bad(void)
+{
+    CHECK_TEXT(rows_of("4801d8,0,25\n4801d8 90\n4801d8 90,2\n48 01 d8 90\n90,1,a note"),
+               "bad 1;bad 2;4801d890 2;4801d890 nan;90 1;");
+    CHECK_TEXT(rows_of("hex,count,size\n4801d8,7,3"), "4801d8 7;");
+}
+
+static void one_decimal_mark_holds_for_all_rows(void)
+{
+    CHECK_TEXT(rows_of("90;0,25\n90;1.200\n90;0,000015\n90;3,5\n90;0.5"),
+               "90 0.25;90 1200;90 1.5e-05;90 3.5;bad 5;");
+    CHECK_TEXT(rows_of("90;1.200\n90;7\n90;1,200\n90;3,5"), "90 1200;90 7;90 1.2;90 3.5;");
+    CHECK_TEXT(rows_of("90;1,200\n90;1.200\n90;1,200.5"), "90 1200;90 1.2;90 1200.5;");
+    CHECK_TEXT(rows_of("90,1.200\n90,2.500"), "90 1.2;90 2.5;");
+}
+
+static void a_damaged_first_block_is_no_title(void)
+{
+    struct buffer text = {0};
+    while (text.size < 6 * USER_MAX_CODE)
+        buffer_append_text(&text, "90909090");
+    buffer_append_text(&text, ",1\nf8,2");
+    CHECK_TEXT(rows_of(buffer_text(&text)), "bad 1;f8 2;");
+    CHECK_TEXT(rows_of("4801d\nf8,2"), "bad 1;f8 2;");
+    buffer_free(&text);
 }
 
 const struct test tests[] = {
@@ -229,5 +258,8 @@ const struct test tests[] = {
     TEST(limits_are_kept),
     TEST(macros_cannot_read_files),
     TEST(block_files_read_the_same_however_saved),
+    TEST(a_row_that_reads_two_ways_is_bad),
+    TEST(one_decimal_mark_holds_for_all_rows),
+    TEST(a_damaged_first_block_is_no_title),
     {0},
 };
