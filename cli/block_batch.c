@@ -1,5 +1,6 @@
 #include "cli/block_batch.h"
 
+#include "cli/block_reader.h"
 #include "cli/command.h"
 #include "cli/measurement.h"
 #include "cli/measurement_rows.h"
@@ -16,29 +17,10 @@ enum {
 struct batch {
     struct options *options;
     const struct user_options *user;
-    const char *path;
-    struct block_file file;
-    struct block_row row;
-    bool has_row; /* read, and not planned yet */
+    struct block_reader reader; /* its row is not planned yet */
     bool has_printed;
     struct measurement_rows table;
 };
-
-static void report_row(const struct batch *batch, const char *message)
-{
-    struct buffer line = {0};
-    buffer_append_printable(&line, message);
-    fprintf(stderr, "opsweep: %s:%zu: %s\n", batch->path, batch->row.line, buffer_text(&line));
-    buffer_free(&line);
-}
-
-static bool advance(struct batch *batch, struct error *error)
-{
-    while ((batch->has_row = block_file_next(&batch->file, &batch->row)) && batch->row.is_title)
-        report_row(batch, "not hexadecimal, so taken for a title");
-    return batch->has_row || !batch->row.is_bad ||
-           error_set(error, "%s: %s", batch->path, batch->row.error.message);
-}
 
 /* Rows are only ever added in order, so the run's count says where a resumed one goes on. */
 static bool plan_some(struct batch *batch, struct pipeline *pipeline, int64_t *rows_read,
@@ -48,15 +30,15 @@ static bool plan_some(struct batch *batch, struct pipeline *pipeline, int64_t *r
     int64_t planned = blocks_count(pipeline->database, pipeline->run_id);
     bool ok = true;
     for (size_t rows = 0, bytes = 0;
-         ok && batch->has_row && rows < ROWS_AT_ONCE && bytes < BYTES_AT_ONCE;) {
+         ok && batch->reader.has_row && rows < ROWS_AT_ONCE && bytes < BYTES_AT_ONCE;) {
         if ((*rows_read)++ >= planned) {
             rows++;
-            bytes += batch->row.code.size;
-            blocks_add(pipeline->database, pipeline->run_id, &batch->row, batch->user);
-            if (batch->row.is_bad)
-                report_row(batch, batch->row.error.message);
+            bytes += batch->reader.row.code.size;
+            blocks_add(pipeline->database, pipeline->run_id, &batch->reader.row, batch->user);
+            if (batch->reader.row.is_bad)
+                block_reader_report(&batch->reader, batch->reader.row.error.message);
         }
-        ok = advance(batch, error);
+        ok = block_reader_next(&batch->reader, error);
     }
     return database_commit(pipeline->database, error) && ok;
 }
@@ -88,7 +70,7 @@ static bool measure_some(struct batch *batch, const char *identity, struct error
     int64_t rows_read = 0;
     do
         ok = ok && plan_some(batch, &pipeline, &rows_read, error);
-    while (ok && keeps && batch->has_row);
+    while (ok && keeps && batch->reader.has_row);
     ok = ok && pipeline_collect(&pipeline, "measuring", error);
     if (ok && keeps)
         database_execute(pipeline.database, "measure/spill_to_disk", NO_VALUES);
@@ -108,9 +90,9 @@ static bool measure_file(struct batch *batch, struct error *error)
 {
     double start = timer_now();
     char text[32];
-    const char *identity = identify(batch->file.stream, text, sizeof text);
-    bool ok = advance(batch, error);
-    while (ok && batch->has_row && !ferror(stdout))
+    const char *identity = identify(batch->reader.file.stream, text, sizeof text);
+    bool ok = block_reader_next(&batch->reader, error);
+    while (ok && batch->reader.has_row && !ferror(stdout))
         ok = measure_some(batch, identity, error);
     const struct measurement_rows *table = &batch->table;
     if (batch->has_printed)
@@ -121,7 +103,7 @@ static bool measure_file(struct batch *batch, struct error *error)
                 table->measured, table->failed, table->skipped, timer_now() - start);
     return ok && (table->measured > 0 ||
                   error_set(error, "no block of %s has a result; rows look like 4801d8,0.25",
-                            batch->path));
+                            batch->reader.name));
 }
 
 bool block_batch_run(struct options *options, const char *path, const struct user_options *user,
@@ -130,16 +112,8 @@ bool block_batch_run(struct options *options, const char *path, const struct use
     /* Mistakes in the set-up code would otherwise be blamed on every row. */
     if (!user_options_check(user, error))
         return false;
-    bool is_stdin = text_equal(path, "-");
-    struct batch batch = {.options = options,
-                          .user = user,
-                          .path = is_stdin ? "stdin" : path,
-                          .file.stream = is_stdin ? stdin : fopen(path, "rbe")};
-    if (!batch.file.stream)
-        return error_set_errno(error, "cannot open %s", path);
-    bool ok = measure_file(&batch, error);
-    if (!is_stdin)
-        fclose(batch.file.stream);
-    block_file_free(&batch.file, &batch.row);
+    struct batch batch = {.options = options, .user = user};
+    bool ok = block_reader_open(&batch.reader, path, error) && measure_file(&batch, error);
+    block_reader_close(&batch.reader);
     return ok;
 }

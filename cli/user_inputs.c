@@ -19,6 +19,9 @@ enum key {
     KEY_REGISTER,
     KEY_BUFFER,
     KEY_SYNTAX,
+    KEY_ROUNDS,
+    KEY_LOOP_SIZE,
+    KEY_MAP_PAGES,
 };
 
 static void put_arguments_first(struct user_inputs *inputs, const text_list *arguments)
@@ -35,8 +38,10 @@ static void put_arguments_first(struct user_inputs *inputs, const text_list *arg
 
 static void check_inputs(struct user_inputs *inputs, const struct argp_state *state)
 {
-    if (inputs->blocks && inputs->list.count > 0)
-        argp_error(state, "--blocks takes no other code");
+    if (inputs->blocks && (inputs->list.count > 0 || inputs->rounds))
+        argp_error(state, "--blocks takes no other code, and no --rounds");
+    if (inputs->blocks && (inputs->user.functions.count > 0 || inputs->user.finds_loops))
+        argp_error(state, "--blocks takes no --function or --loops");
     if (inputs->blocks || inputs->list.count > 0)
         return;
     if (isatty(STDIN_FILENO) || ungetc(getchar(), stdin) == EOF)
@@ -66,6 +71,8 @@ static void parse_assignments(int key, const char *text, const struct argp_state
     ARRAY_EACH(assignment, &assignments) {
         if (key == KEY_REGISTER && !user_options_add_register(user, *assignment, &error))
             argp_error(state, "--reg %s", error.message);
+        if (key == KEY_BUFFER && !user_options_add_buffer(user, *assignment, &error))
+            argp_error(state, "--buffer %s", error.message);
     }
     text_list_free(&assignments);
 }
@@ -86,6 +93,14 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
         inputs->blocks = text;
         inputs->user.is_basic_block = inputs->user.maps_any_address = true;
         return 0;
+    case KEY_FUNCTION:
+        if (!*text)
+            argp_error(state, "--function needs a name");
+        text_list_add(&inputs->user.functions, text);
+        return 0;
+    case KEY_LOOPS:
+        inputs->user.finds_loops = true;
+        return 0;
     case KEY_SETUP:
     case KEY_SETUP_FILE:
         parse_setup(key, text, state, &inputs->user.setup);
@@ -98,6 +113,16 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
         if (strcasecmp(text, "intel") != 0 && strcasecmp(text, "att") != 0)
             argp_error(state, "--syntax takes intel or att, not `%s`", text);
         inputs->user.syntax = strcasecmp(text, "att") == 0 ? SYNTAX_ATT : SYNTAX_INTEL;
+        return 0;
+    case KEY_ROUNDS:
+        inputs->rounds = (uint32_t)options_number(state, "--rounds", text, 1, USER_MAX_ROUNDS);
+        return 0;
+    case KEY_LOOP_SIZE:
+        inputs->user.loop_instructions =
+            (uint32_t)options_number(state, "--loop-size", text, 1, USER_MAX_CODE);
+        return 0;
+    case KEY_MAP_PAGES:
+        inputs->user.maps_any_address = true;
         return 0;
     case ARGP_KEY_END:
         put_arguments_first(inputs, &options->arguments);
@@ -116,11 +141,20 @@ const struct argp user_input_options = {
                     "input"},
             {"hex", KEY_HEX, "BYTES", .doc = "Machine code, such as 480fafc0"},
             {"blocks", KEY_BLOCKS, "FILE", .doc = "Basic blocks, as rows of hex,frequency"},
+            {"function", KEY_FUNCTION, "NAME",
+             .doc = "Only this function; its row is one call. May be repeated"},
+            {"loops", KEY_LOOPS, .doc = "A row for each innermost loop, with one pass of it"},
             {"setup", KEY_SETUP, "ASM", .doc = "Code to run before the loop, untimed"},
             {"setup-file", KEY_SETUP_FILE, "FILE", .doc = "The same from a file"},
             {"reg", KEY_REGISTER, "NAME=VALUE",
              .doc = "A register's first value, such as rcx=100, k1=0xff or ymm0=1.5f"},
+            {"buffer", KEY_BUFFER, "REG=BYTES[:FILL]",
+             .doc = "Point a register at memory of its own, of zeros, random, float or double"},
             {"syntax", KEY_SYNTAX, "SYNTAX", .doc = "intel or att (default: as the code looks)"},
+            {"map-pages", KEY_MAP_PAGES, .doc = "Map any address that the code touches"},
+            {"rounds", KEY_ROUNDS, "N", .doc = "Measure each snippet N times (default: 9)"},
+            {"loop-size", KEY_LOOP_SIZE, "N",
+             .doc = "Copy the snippet until the loop has N instructions (default: about 384)"},
             {0}},
     .parser = parse_option};
 

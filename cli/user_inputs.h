@@ -19,10 +19,11 @@ struct user_input {
 struct user_inputs {
     ARRAY(struct user_input) list; /* in the order of the output */
     const char *blocks;            /* the path that --blocks gave, or NULL */
+    uint32_t rounds;               /* 0 unless --rounds was given */
     struct user_options user;
 };
 
-/* ASM, --file, --hex, --blocks, --function, --loops, --syntax, and how the code starts. The
+/* ASM, --file, --hex, --blocks, --function, --loops, --syntax, and how the code runs. The
  * command's `own` must begin with a `struct user_inputs`, which is complete at ARGP_KEY_SUCCESS. */
 extern const struct argp user_input_options;
 

@@ -4,15 +4,11 @@
 #include "cli/measurement_ports.h"
 #include "cli/measurement_rows.h"
 #include "cli/user_inputs.h"
-#include "planner/user/limits.h"
 #include "planner/user/rounds.h"
 #include "reports/model/predictions.h"
 
 enum key {
     KEY_DATABASE = 0x200,
-    KEY_ROUNDS,
-    KEY_LOOP_SIZE,
-    KEY_MAP_PAGES,
     KEY_PORTS,
     KEY_PREDICT,
     KEY_MCPU,
@@ -21,15 +17,12 @@ enum key {
 
 struct request {
     struct user_inputs inputs;
-    uint32_t rounds; /* 0 unless --rounds was given */
-    unsigned view;   /* VIEW_PORTS and VIEW_PREDICTION */
+    unsigned view; /* VIEW_PORTS and VIEW_PREDICTION */
     const char *mcpu, *llvm_bin;
 };
 
 static void check_request(const struct request *request, const struct argp_state *state)
 {
-    if (request->inputs.blocks && request->rounds)
-        argp_error(state, "--blocks takes no --rounds");
     if (request->inputs.blocks && request->view)
         argp_error(state,
                    "--blocks takes no --ports or --predict; for LLVM's predictions, add --db "
@@ -42,16 +35,6 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
     switch (key) {
     case KEY_DATABASE:
         return database_options.parser(database_options.options->key, text, state);
-    case KEY_ROUNDS:
-        request->rounds = (uint32_t)options_number(state, "--rounds", text, 1, USER_MAX_ROUNDS);
-        return 0;
-    case KEY_LOOP_SIZE:
-        request->inputs.user.loop_instructions =
-            (uint32_t)options_number(state, "--loop-size", text, 1, USER_MAX_CODE);
-        return 0;
-    case KEY_MAP_PAGES:
-        request->inputs.user.maps_any_address = true;
-        return 0;
     case KEY_PORTS:
         request->view |= VIEW_PORTS;
         return 0;
@@ -76,10 +59,6 @@ static const struct argp measure_options = {
             {"db", KEY_DATABASE, "FILE",
              .doc = "Keep the results in this database, where --blocks can be resumed (default: "
                     "none)"},
-            {"map-pages", KEY_MAP_PAGES, .doc = "Map any address that the code touches"},
-            {"rounds", KEY_ROUNDS, "N", .doc = "Measure each snippet N times (default: 9)"},
-            {"loop-size", KEY_LOOP_SIZE, "N",
-             .doc = "Copy the snippet until the loop has N instructions (default: about 384)"},
             {"ports", KEY_PORTS, .doc = "Also show the uops and ports of its instructions"},
             {"predict", KEY_PREDICT, .doc = "Also show the cycles that llvm-mca predicts"},
             {"mcpu", KEY_MCPU, "NAME", .doc = "Predict with this model (default: this CPU's)"},
@@ -110,12 +89,13 @@ static bool measure_and_ask(struct pipeline *pipeline, const user_snippets *snip
     const char *mcpu = request->mcpu ? request->mcpu : pipeline->groups.items[0].cpu.uarch;
     struct llvm llvm;
     struct mca mca = {0};
-    bool ok = (!predicts || (llvm_find(&llvm, request->llvm_bin, error) &&
-                             mca_open(&mca, &llvm, mcpu, error))) &&
-              measurement_run(pipeline, snippets, &request->inputs.user,
-                              request->rounds ? request->rounds : DEFAULT_ROUNDS, error) &&
-              (!(request->view & VIEW_PORTS) || measurement_ports_add(pipeline, snippets, error)) &&
-              (!predicts || predictions_make(pipeline->database, pipeline->run_id, &mca, error));
+    bool ok =
+        (!predicts ||
+         (llvm_find(&llvm, request->llvm_bin, error) && mca_open(&mca, &llvm, mcpu, error))) &&
+        measurement_run(pipeline, snippets, &request->inputs.user,
+                        request->inputs.rounds ? request->inputs.rounds : DEFAULT_ROUNDS, error) &&
+        (!(request->view & VIEW_PORTS) || measurement_ports_add(pipeline, snippets, error)) &&
+        (!predicts || predictions_make(pipeline->database, pipeline->run_id, &mca, error));
     mca_close(&mca);
     return ok;
 }

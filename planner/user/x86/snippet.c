@@ -127,6 +127,8 @@ static bool build(struct unit *unit, struct piece body, const struct source_regi
               annotations_apply(&unit->setup, NULL, &start, error);
     ARRAY_EACH(assignment, &options->registers)
         ok = ok && start_assign(&start, *assignment, error);
+    ARRAY_EACH(buffer, &options->buffers)
+        ok = ok && start_add_buffer(&start, *buffer, error);
     ok = ok && check_symbols(unit, &request, error);
     if (ok && !loop_build(&request, snippet, error)) {
         if (region)
@@ -252,6 +254,15 @@ bool user_options_add_register(struct user_options *options, const char *assignm
     return ok;
 }
 
+bool user_options_add_buffer(struct user_options *options, const char *request, struct error *error)
+{
+    struct start start = {0};
+    bool ok = start_add_buffer(&start, request, error);
+    start_free(&start);
+    text_list_add(&options->buffers, request);
+    return ok;
+}
+
 bool user_options_check(const struct user_options *options, struct error *error)
 {
     const uint8_t nop = 0x90;
@@ -265,4 +276,6 @@ void user_options_free(struct user_options *options)
 {
     buffer_free(&options->setup);
     text_list_free(&options->registers);
+    text_list_free(&options->buffers);
+    text_list_free(&options->functions);
 }
