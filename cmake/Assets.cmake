@@ -1,7 +1,8 @@
 # Sets ASSETS_SOURCE: the data files and the runner, as the table that support/asset.c reads.
 
 file(GLOB_RECURSE ASSETS CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-     config/*.ini schema/*.sql reports/*.html reports/*.css reports/*.js reports/*.in)
+     config/*.ini schema/*.sql reports/*.html reports/*.css reports/*.js reports/*.in
+     reports/*.cpp)
 list(SORT ASSETS)
 
 set(index 0)

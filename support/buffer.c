@@ -81,6 +81,11 @@ struct bytes buffer_bytes(const struct buffer *buffer)
     return (struct bytes){(const uint8_t *)buffer_text(buffer), buffer->size};
 }
 
+struct bytes bytes_of_text(const char *text)
+{
+    return (struct bytes){(const uint8_t *)text, strlen(text)};
+}
+
 void buffer_clear(struct buffer *buffer)
 {
     buffer->size = 0;

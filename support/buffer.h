@@ -31,6 +31,8 @@ void buffer_printf(struct buffer *buffer, const char *format, ...)
 /* Never NULL. */
 const char *buffer_text(const struct buffer *buffer);
 struct bytes buffer_bytes(const struct buffer *buffer);
+/* Without its NUL. */
+struct bytes bytes_of_text(const char *text);
 /* Empties it and keeps the memory. */
 void buffer_clear(struct buffer *buffer);
 void buffer_free(struct buffer *buffer);

@@ -2,6 +2,7 @@
 
 #include "reports/llvm/batch.h"
 #include "support/csv_table.h"
+#include "support/lookup.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -39,17 +40,22 @@ static void append_register(struct buffer *input, const text_list *operands, con
         buffer_printf(input, " %s", name);
 }
 
-static void write_benchmark(void *context, size_t index, struct buffer *input)
+static void append_instruction(struct buffer *input, const struct llvm_instruction *instruction)
 {
-    const struct classification *work = context;
-    const struct llvm_instruction *instruction = work->items.items[index].instruction;
-    buffer_printf(input, "---\nmode: latency\nkey:\n  instructions: ['%s", instruction->opcode);
+    buffer_append_text(input, instruction->opcode);
     ARRAY_EACH(operand, &instruction->operands) {
         if (text_starts_with(*operand, "Reg:"))
             append_register(input, &instruction->operands, *operand);
         else
             buffer_printf(input, " i_0x%x", (uint8_t)strtoll(*operand + strlen("Imm:"), NULL, 10));
     }
+}
+
+static void write_benchmark(void *context, size_t index, struct buffer *input)
+{
+    const struct classification *work = context;
+    buffer_append_text(input, "---\nmode: latency\nkey:\n  instructions: ['");
+    append_instruction(input, work->items.items[index].instruction);
     buffer_printf(input,
                   "']\n  config: '%zu'\n  register_initial_values: []\ncpu_name: %s\n"
                   "llvm_triple: " LLVM_TRIPLE "\nnum_repetitions: 1\n"
@@ -83,7 +89,7 @@ static char **item_problem(void *context, size_t index)
     return &((struct classification *)context)->items.items[index].problem;
 }
 
-static bool classify(const struct llvm *llvm, struct classification *work, struct error *error)
+static bool ask_exegesis(const struct llvm *llvm, struct classification *work, struct error *error)
 {
     struct llvm_batch batch = {.arguments = (const char *[]){"llvm-exegesis", "--mode=analysis",
                                                              "--benchmarks-file=/dev/stdin",
@@ -99,7 +105,6 @@ static bool classify(const struct llvm *llvm, struct classification *work, struc
     bool ok = llvm_batch_run(llvm, &batch, error);
     ARRAY_EACH(item, &work->items)
         free(item->problem);
-    free(work->items.items);
     return ok;
 }
 
@@ -107,23 +112,76 @@ static bool classify(const struct llvm *llvm, struct classification *work, struc
 static bool answers_at_all(const struct llvm *llvm, const char *cpu)
 {
     struct llvm_instruction nop = {.opcode = "NOOP"};
-    struct classification work = {.cpu = cpu};
-    struct error ignored;
-    *ARRAY_PUSH(&work.items) = (struct item){&nop};
-    bool answers = classify(llvm, &work, &ignored) && work.answers > 0;
+    struct classification work = {cpu, {&(struct item){&nop}, 1}};
+    bool answers = ask_exegesis(llvm, &work, &(struct error){0}) && work.answers > 0;
     free(nop.class_name);
     return answers;
+}
+
+/* llvm-exegesis is linked statically, and so knows only the stock model. */
+static bool ask_built_model(const struct llvm *llvm, struct classification *work,
+                            struct error *error)
+{
+    struct buffer input = {0};
+    struct program program;
+    text_list names = {0};
+    ARRAY_EACH(item, &work->items) {
+        append_instruction(&input, item->instruction);
+        buffer_append_byte(&input, '\n');
+    }
+    bool ok = llvm_start_classifier(llvm, work->cpu, buffer_bytes(&input), &program, error) &&
+              program_wait(&program, error);
+    text_list_split(&names, buffer_text(&program.output), "\n");
+    for (size_t i = 0; names.count == work->items.count && i < names.count; i++)
+        work->items.items[i].instruction->class_name = text_duplicate(names.items[i]);
+    text_list_free(&names);
+    program_free(&program);
+    buffer_free(&input);
+    return ok;
+}
+
+/* Some builds of LLVM keep no names, and give a number that means nothing to a reader. Such a class
+ * is called after its first opcode. */
+static void name_numbered_classes(const struct classification *work)
+{
+    struct lookup firsts = {0};
+    struct lookup taken = {0};
+    text_list names = {0};
+    ARRAY_EACH(item, &work->items) {
+        char **name = &item->instruction->class_name;
+        if (!*name || !isdigit((unsigned char)**name))
+            continue;
+        if (!lookup_find(&firsts, bytes_of_text(*name))) {
+            struct buffer text = {0};
+            buffer_printf(&text, "class of %s", item->instruction->opcode);
+            if (lookup_find(&taken, buffer_bytes(&text)))
+                buffer_printf(&text, " (variant %s)", *name);
+            lookup_add(&taken, buffer_bytes(&text), 0);
+            lookup_add(&firsts, bytes_of_text(*name), (uint32_t)names.count);
+            *ARRAY_PUSH(&names) = (char *)text.data;
+        }
+        const uint32_t *index = lookup_find(&firsts, bytes_of_text(*name));
+        free(*name);
+        *name = index && names.items ? text_duplicate(names.items[*index]) : NULL;
+    }
+    lookup_free(&firsts);
+    lookup_free(&taken);
+    text_list_free(&names);
 }
 
 bool llvm_classify(const struct llvm *llvm, const char *cpu, struct llvm_code *codes, size_t count,
                    struct error *error)
 {
-    if (!llvm_has_tool(llvm, "llvm-exegesis") || !answers_at_all(llvm, cpu))
+    bool is_built = llvm_is_built(llvm);
+    if (!is_built && (!llvm_has_tool(llvm, "llvm-exegesis") || !answers_at_all(llvm, cpu)))
         return true;
     struct classification work = {.cpu = cpu};
     for (size_t i = 0; i < count; i++)
         ARRAY_EACH(instruction, &codes[i].instructions)
             if (!codes[i].problem)
                 *ARRAY_PUSH(&work.items) = (struct item){instruction};
-    return classify(llvm, &work, error);
+    bool ok = is_built ? ask_built_model(llvm, &work, error) : ask_exegesis(llvm, &work, error);
+    name_numbered_classes(&work);
+    free(work.items.items);
+    return ok;
 }

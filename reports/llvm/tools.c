@@ -1,5 +1,6 @@
 #include "reports/llvm/tools.h"
 
+#include "support/folder.h"
 #include "support/text.h"
 
 #include <glob.h>
@@ -56,6 +57,27 @@ bool llvm_run(const struct llvm *llvm, const char *const *arguments, struct byte
               struct program *program, struct error *error)
 {
     return llvm_start(llvm, arguments, input, program, error) && program_wait(program, error);
+}
+
+bool llvm_is_built(const struct llvm *llvm)
+{
+    return path_exists(llvm->directory, LLVM_BUILT_MODEL);
+}
+
+bool llvm_start_classifier(const struct llvm *llvm, const char *cpu, struct bytes input,
+                           struct program *program, struct error *error)
+{
+    struct buffer setting = {0};
+    struct path tool = path_join(llvm->directory, "llvm-mca");
+    buffer_printf(&setting, "OPSWEEP_CLASSIFY=%s", cpu);
+    /* Without the library the option ends the tool at once. `env` would take a path with `=` in it
+     * for a setting. */
+    bool ok = program_start(program,
+                            (const char *[]){"env", buffer_text(&setting), "sh", tool.text,
+                                             "--needs-a-shared-libLLVM", NULL},
+                            input, error);
+    buffer_free(&setting);
+    return ok;
 }
 
 static bool open_directory(struct llvm *llvm, const char *directory, struct error *error)

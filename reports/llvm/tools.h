@@ -6,6 +6,7 @@
 #include <limits.h>
 
 #define LLVM_TRIPLE "x86_64-unknown-linux-gnu"
+#define LLVM_BUILT_MODEL "opsweep-model.so"
 
 struct llvm {
     char directory[PATH_MAX]; /* holds llvm-mc and llvm-mca */
@@ -25,3 +26,10 @@ bool llvm_start(const struct llvm *llvm, const char *const *arguments, struct by
                 struct program *program, struct error *error);
 bool llvm_run(const struct llvm *llvm, const char *const *arguments, struct bytes input,
               struct program *program, struct error *error);
+
+/* Whether llvm_build made it. */
+bool llvm_is_built(const struct llvm *llvm);
+/* Only for such a one. Each line of input, in llvm-exegesis's notation, is answered by a line with
+ * its scheduling class. */
+bool llvm_start_classifier(const struct llvm *llvm, const char *cpu, struct bytes input,
+                           struct program *program, struct error *error);
