@@ -3,13 +3,17 @@
 
 #include <argp.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 enum {
     LAST_POSITION = 100,
+    STACK_SIZE = 8 << 20, /* Linux's default */
 };
 
 static void print_help(FILE *stream)
@@ -54,7 +58,7 @@ static void fill_standard_streams(void)
         close(spare);
 }
 
-int main(int count, char **arguments)
+static int dispatch(int count, char **arguments)
 {
     fill_standard_streams();
     argp_err_exit_status = EXIT_USAGE;
@@ -77,4 +81,35 @@ int main(int count, char **arguments)
         return wants_help ? EXIT_SUCCESS : EXIT_USAGE;
     }
     return run(first, count - 1, arguments + 1);
+}
+
+static struct {
+    int count;
+    char **arguments;
+} command_line;
+
+static void dispatch_and_exit(void)
+{
+    exit(dispatch(command_line.count, command_line.arguments));
+}
+
+/* `ulimit -s` sizes every thread's stack, and cannot be raised again, so where it is low the
+ * program brings its own. */
+int main(int count, char **arguments)
+{
+    pthread_attr_t threads;
+    pthread_attr_init(&threads);
+    pthread_attr_setstacksize(&threads, STACK_SIZE);
+    pthread_setattr_default_np(&threads);
+    pthread_attr_destroy(&threads);
+    struct rlimit limit;
+    static ucontext_t context;
+    if (getrlimit(RLIMIT_STACK, &limit) != 0 || limit.rlim_cur >= STACK_SIZE ||
+        getcontext(&context) != 0)
+        return dispatch(count, arguments);
+    command_line.count = count;
+    command_line.arguments = arguments;
+    context.uc_stack = (stack_t){.ss_sp = memory_allocate(1, STACK_SIZE), .ss_size = STACK_SIZE};
+    makecontext(&context, dispatch_and_exit, 0);
+    return setcontext(&context);
 }

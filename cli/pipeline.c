@@ -25,6 +25,7 @@ static void note_interrupt(int signal)
 static void catch_interrupts(void)
 {
     static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+    database_heed(&is_interrupted);
     TABLE_EACH(signal, signals) {
         struct sigaction action;
         sigaction(*signal, NULL, &action);

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 struct process_status {
@@ -31,6 +32,11 @@ static bool read_status(int64_t pid, struct process_status *status)
     return true;
 }
 
+static bool is_halted(const struct process_status *status)
+{
+    return strchr("ZXT", status->state);
+}
+
 void owner_identify(struct claim_owner *self)
 {
     char boot[48];
@@ -39,9 +45,11 @@ void owner_identify(struct claim_owner *self)
     file_read_line(boot, sizeof boot, "/proc/sys/kernel/random/boot_id");
     stat("/proc/self/ns/pid", &namespace);
     read_status(getpid(), &status);
+    struct utsname names = {0};
+    uname(&names);
     *self = (struct claim_owner){.pid = getpid(), .pid_start = status.start};
-    snprintf(self->pid_space, sizeof self->pid_space, "%s/%llu", boot,
-             (unsigned long long)namespace.st_ino);
+    snprintf(self->pid_space, sizeof self->pid_space, "%s/%llu %s", boot,
+             (unsigned long long)namespace.st_ino, names.nodename);
 }
 
 bool owner_is_gone(const struct claim_owner *owner)
@@ -49,14 +57,22 @@ bool owner_is_gone(const struct claim_owner *owner)
     static _Thread_local struct claim_owner self;
     if (!self.pid)
         owner_identify(&self);
-    /* A database in WAL mode is open on one machine at a time, so another boot is an earlier one.
-     */
-    if (!text_equal(owner->pid_space, self.pid_space))
-        return strncmp(owner->pid_space, self.pid_space, strcspn(self.pid_space, "/")) != 0;
+    /* A pid space is "BOOT/NAMESPACE HOST". This host's other boots are earlier ones. */
+    const char *host = strchr(owner->pid_space, ' ');
+    if (strncmp(owner->pid_space, self.pid_space, strcspn(self.pid_space, "/") + 1) != 0)
+        return !host || text_equal(host, strchr(self.pid_space, ' '));
+    if (strncmp(owner->pid_space, self.pid_space, strcspn(self.pid_space, " ") + 1) != 0)
+        return false;
     if (owner->pid == self.pid)
         return owner->pid_start != self.pid_start;
     struct process_status status;
     if (!read_status(owner->pid, &status))
         return kill((pid_t)owner->pid, 0) != 0 && errno == ESRCH;
-    return status.start != owner->pid_start || strchr("ZXT", status.state);
+    return status.start != owner->pid_start || is_halted(&status);
+}
+
+bool owner_is_halted(int64_t pid)
+{
+    struct process_status status;
+    return read_status(pid, &status) && is_halted(&status);
 }

@@ -1,7 +1,9 @@
-/* Opening and closing a database: locks, the journal, and files of an older format. */
+/* Opening and closing a database, and files of an older format. */
 #include "schema/contents.h"
 #include "schema/format.h"
+#include "schema/locks.h"
 #include "schema/query.h"
+#include "schema/reader_copy.h"
 #include "schema/sqlite.h"
 #include "schema/upgrade.h"
 #include "support/text.h"
@@ -15,8 +17,6 @@
 #include <unistd.h>
 
 enum {
-    LOCK_NOTICE_SECONDS = 5,
-    LOCK_PATIENCE_SECONDS = 60,
     LEAVE_WAL_TRIES = 20,
     SLOW_COPY_BYTES = 8 << 20,
 };
@@ -25,38 +25,6 @@ enum {
 __attribute__((constructor)) static void configure_sqlite(void)
 {
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
-}
-
-/* SQLite's own handler sleeps for whole milliseconds, which is as long as a worker holds the lock.
- */
-static int wait_for_lock(void *context, int tries)
-{
-    struct database *database = context;
-    if (tries == 0)
-        database->waiting_since = timer_now();
-    double waited = timer_now() - database->waiting_since;
-    timer_sleep(MIN(100e-6 + waited / 8, 0.05));
-    if (!database->is_secondary && waited < LOCK_NOTICE_SECONDS &&
-        timer_now() - database->waiting_since >= LOCK_NOTICE_SECONDS)
-        fprintf(stderr,
-                "opsweep: waiting up to %d s for another program to release %s; a second Ctrl-C "
-                "stops at once\n",
-                LOCK_PATIENCE_SECONDS, database->path);
-    return waited < LOCK_PATIENCE_SECONDS;
-}
-
-/* Changing the journal mode does not call the busy handler when two processes try at once. */
-static void enter_wal(struct database *database)
-{
-    for (int tries = 0; !database->has_failed; tries++) {
-        int code = sqlite3_exec(database->connection, "PRAGMA journal_mode = WAL", 0, 0, 0);
-        if (code == SQLITE_OK) {
-            database->has_entered_wal = true;
-            return;
-        }
-        if (code != SQLITE_BUSY || !wait_for_lock(database, tries))
-            database_record_failure(database);
-    }
 }
 
 /* The path goes into a URI, escaped and after "./" if it is relative, so that SQLite takes
@@ -87,7 +55,7 @@ static bool try_to_leave_wal(const char *path)
 
 static void configure(struct database *database)
 {
-    sqlite3_busy_handler(database->connection, wait_for_lock, database);
+    sqlite3_busy_handler(database->connection, locks_wait, database);
     contents_add_functions(database->connection);
     sqlite3_db_config(database->connection, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
     database_run_script(database, "PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL;"
@@ -97,6 +65,8 @@ static void configure(struct database *database)
 static void disconnect(struct database *database)
 {
     database_free_queries(database);
+    reader_copy_end(database->reader_copy);
+    database->reader_copy = NULL;
     sqlite3_close(database->connection);
     database->connection = NULL;
 }
@@ -130,12 +100,25 @@ static void get_past_leftovers(struct database *database)
     }
 }
 
+/* SQLite would blame the disk for a folder, and wait for ever on a pipe. */
+static bool check_path(const char *path, struct error *error)
+{
+    struct stat file;
+    if (!path || stat(path, &file) != 0 || S_ISREG(file.st_mode))
+        return true;
+    return S_ISDIR(file.st_mode)
+               ? error_set(error, "%s is a folder; name a file, such as %s/opsweep.db", path, path)
+               : error_set(error, "%s is a pipe or a device, and a database must be a file", path);
+}
+
 static bool connect(struct database *database, enum database_access access, int64_t *version,
                     struct error *error)
 {
     static const int flags[] = {[DATABASE_READ] = SQLITE_OPEN_READONLY,
                                 [DATABASE_WRITE] = SQLITE_OPEN_READWRITE,
                                 [DATABASE_CREATE] = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE};
+    if (!check_path(database->path, error))
+        return false;
     if (open_file(database->path, flags[access], "", &database->connection) != SQLITE_OK) {
         if (access != DATABASE_CREATE && sqlite3_system_errno(database->connection) == ENOENT)
             return error_set(error, "there is no %s; run `opsweep sweep`, or name a file with --db",
@@ -198,7 +181,7 @@ static bool wait_until_alone(struct database *database, int64_t *version, struct
         disconnect(database);
         bool is_alone = try_to_leave_wal(database->path);
         database->waiting_since = since;
-        if (!is_alone && !wait_for_lock(database, 1))
+        if (!is_alone && !locks_wait(database, 1))
             return error_set(error,
                              "%s needs upgrading, and another program has it open; let that end, "
                              "then run the same command again",
@@ -217,7 +200,7 @@ static bool upgrade_in_place(struct database *database, int64_t version, struct 
         return false;
     if (version == DATABASE_VERSION)
         return true;
-    enter_wal(database);
+    locks_choose_journal(database);
     if (!database_check(database, error))
         return false;
     fprintf(stderr, "opsweep: upgrading %s to format %d, which an older opsweep cannot open\n",
@@ -247,7 +230,9 @@ struct database *database_open(const char *path, enum database_access access, st
     if (ok && version < DATABASE_VERSION)
         ok = (database->is_writer ? upgrade_in_place : read_through_copy)(database, version, error);
     if (ok && database->is_writer && path)
-        enter_wal(database);
+        locks_choose_journal(database);
+    if (ok && !database->is_writer && version == DATABASE_VERSION)
+        database->reader_copy = reader_copy_watch(database->connection);
     if (ok && database_check(database, error))
         return database;
     database_close(database);

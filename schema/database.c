@@ -1,13 +1,27 @@
+#include "schema/locks.h"
 #include "schema/query.h"
-#include "schema/sqlite.h"
 
-static const char *remedy_for(int code)
+#include <errno.h>
+#include <string.h>
+
+/* `cause` is the errno behind a failure to open, read or write. */
+static const char *remedy_for(int code, int cause)
 {
+    if (code == SQLITE_IOERR_LOCK || code == SQLITE_IOERR_RDLOCK || cause == ENOLCK)
+        return "; its file system has no working locks, so keep it on a local disk";
+    if (cause == ENOENT)
+        return "; check that its folder exists";
+    if (*error_remedy(cause))
+        return error_remedy(cause);
     switch (code & 0xff) {
     case SQLITE_FULL:
     case SQLITE_IOERR:
         return "; check that the disk has room, then run the same command again";
+    case SQLITE_NOMEM:
+        return error_remedy(ENOMEM);
     case SQLITE_BUSY:
+        if (locks_are_interrupted())
+            return "; interrupted while waiting for it, and the same command resumes";
         return "; close the other program that holds it, then run the same command again";
     case SQLITE_CORRUPT:
         return "; the file is damaged or cut short, so copy it again, or choose another with --db";
@@ -27,9 +41,13 @@ void database_record_failure(struct database *database)
     if (database->has_failed)
         return;
     database->has_failed = true;
-    error_set(&database->failure, "%s: %s%s", database->path ? database->path : "database",
-              sqlite3_errmsg(database->connection),
-              remedy_for(sqlite3_errcode(database->connection)));
+    int code = sqlite3_extended_errcode(database->connection);
+    int cause = (code & 0xff) == SQLITE_IOERR || (code & 0xff) == SQLITE_CANTOPEN
+                    ? sqlite3_system_errno(database->connection)
+                    : 0;
+    error_set(&database->failure, "%s: %s%s%s%s", database->path ? database->path : "database",
+              sqlite3_errmsg(database->connection), cause ? ": " : "", cause ? strerror(cause) : "",
+              remedy_for(code, cause));
 }
 
 void database_run_script(struct database *database, const char *sql)
@@ -69,7 +87,7 @@ void database_rollback(struct database *database)
 bool database_commit(struct database *database, struct error *error)
 {
     end_queries(database);
-    database_run_script(database, "COMMIT");
+    locks_commit(database);
     database_rollback(database);
     return database_check(database, error);
 }

@@ -5,6 +5,7 @@
 
 #include "support/error.h"
 
+#include <stdatomic.h>
 #include <stdint.h>
 
 enum {
@@ -35,6 +36,8 @@ void database_compact(struct database *database);
 /* NULL for a database in memory. */
 const char *database_path(const struct database *database);
 
+/* Once the flag is set, no handle of this process waits more than a second for a lock. */
+void database_heed(const atomic_bool *is_interrupted);
 /* Starts a transaction. A writer's takes the write lock at once, waiting if it must. */
 void database_begin(struct database *database);
 /* Commits, or rolls back and reports the failure if there has been one. */

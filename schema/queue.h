@@ -7,7 +7,7 @@
 
 /* Names a process so that another one can tell whether it still runs. */
 struct claim_owner {
-    char pid_space[96];
+    char pid_space[144];
     int64_t pid, pid_start;
 };
 

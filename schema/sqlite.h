@@ -20,6 +20,7 @@ struct database {
     bool is_writer, is_secondary;
     bool has_entered_wal;
     double waiting_since;
+    struct reader_copy *reader_copy;
     ARRAY(struct query *) queries;
     bool has_failed;
     struct error failure;

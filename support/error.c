@@ -16,13 +16,33 @@ bool error_set(struct error *error, const char *format, ...)
     return false;
 }
 
+const char *error_remedy(int number)
+{
+    switch (number) {
+    case EMFILE:
+        return "; raise `ulimit -n`";
+    case ENFILE:
+        return "; close some programs, or raise fs.file-max";
+    case EFBIG:
+        return "; raise `ulimit -f`";
+    case ENOMEM:
+        return "; free some memory, or raise `ulimit -v`";
+    case EAGAIN:
+        return "; raise `ulimit -u` or `ulimit -v`, or free some memory";
+    case EDQUOT:
+        return "; check that the disk has room within your quota";
+    default:
+        return "";
+    }
+}
+
 bool error_set_errno(struct error *error, const char *format, ...)
 {
-    const char *cause = strerror(errno);
+    int cause = errno;
     struct error context;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(context.message, sizeof context.message, format, arguments);
     va_end(arguments);
-    return error_set(error, "%s: %s", context.message, cause);
+    return error_set(error, "%s: %s%s", context.message, strerror(cause), error_remedy(cause));
 }

@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 bool file_read(const char *path, size_t limit, struct buffer *content, struct error *error)
@@ -43,6 +44,14 @@ bool file_read_line(char *line, size_t size, const char *path_format, ...)
     fclose(file);
     line[ok ? strcspn(line, "\n") : 0] = 0;
     return ok;
+}
+
+bool file_is_same(const char *left, const char *right)
+{
+    struct stat first;
+    struct stat second;
+    return stat(left, &first) == 0 && stat(right, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
 }
 
 bool file_send(int descriptor, const void *data, size_t size)

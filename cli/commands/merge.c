@@ -1,6 +1,7 @@
 #include "schema/merge.h"
 #include "cli/command.h"
 #include "cli/database_command.h"
+#include "support/file.h"
 
 #include <sys/stat.h>
 
@@ -12,14 +13,6 @@ static const struct syntax syntax = {
     .fewest_arguments = 1,
     .most_arguments = SIZE_MAX,
     .groups = {&database_options, &format_options}};
-
-static bool is_same_file(const char *left, const char *right)
-{
-    struct stat first;
-    struct stat second;
-    return stat(left, &first) == 0 && stat(right, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
 
 static void print_counts(const text_list *paths, const struct merge_counts *counts,
                          enum format format)
@@ -41,7 +34,7 @@ static bool merge(struct database *database, const struct options *options, stru
 {
     text_list paths = {0};
     ARRAY_EACH(path, &options->arguments)
-        if (!is_same_file(*path, options->database_path))
+        if (!file_is_same(*path, options->database_path))
             text_list_add(&paths, *path);
     struct merge_counts *counts = memory_allocate(paths.count + 1, sizeof *counts);
     bool ok = merge_databases(database, &paths, counts, error);

@@ -35,7 +35,7 @@ CREATE TABLE job_names (
 CREATE TABLE claims (
     id         INTEGER PRIMARY KEY AUTOINCREMENT,
     run_id     INTEGER NOT NULL REFERENCES runs,
-    pid_space  TEXT NOT NULL, -- the boot and namespace in which the pid means something
+    pid_space  TEXT NOT NULL, -- the boot, namespace and host in which the pid means something
     pid        INTEGER NOT NULL,
     pid_start  INTEGER NOT NULL, -- tells a process from a later one with its pid
     expires_at INTEGER NOT NULL
