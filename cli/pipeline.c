@@ -82,6 +82,7 @@ bool pipeline_open(struct pipeline *pipeline, struct options *options, const cha
 void pipeline_close(struct pipeline *pipeline)
 {
     database_close(pipeline->database);
+    core_share_close(&pipeline->share);
     cores_free(&pipeline->groups);
     if (is_interrupted) {
         fflush(stdout);
@@ -110,6 +111,9 @@ static bool take_run(struct pipeline *pipeline, const struct core_group *group, 
     pipeline->run_id = choice == RUN_ADD ? 0 : run_find_unfinished(pipeline->database, &run);
     if (!pipeline->run_id && choice != RUN_FIND)
         pipeline->run_id = run_add(pipeline->database, &run);
+    if (pipeline->repeats > 1)
+        database_execute(pipeline->database, "run/join_series",
+                         VALUES(pipeline->run_id, pipeline->repeats));
     return database_commit(pipeline->database, error);
 }
 
@@ -191,6 +195,7 @@ static bool collect_round(struct pipeline *pipeline, struct progress *progress, 
                                     .meter = &pipeline->meter,
                                     .cpus = options_cpus(pipeline->options),
                                     .worker_limit = pipeline->options->workers,
+                                    .share = &pipeline->share,
                                     .patience = &pipeline->patience,
                                     .is_interrupted = &is_interrupted,
                                     .report_progress = pipeline->is_quiet ? NULL : progress_report,

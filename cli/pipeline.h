@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cli/options.h"
+#include "collector/core_share.h"
 #include "collector/meter_choice.h"
 #include "collector/noise.h"
 
@@ -10,6 +11,8 @@ struct pipeline {
     struct options *options;
     struct database *database;
     core_groups groups;
+    struct core_share share;
+    long repeats;  /* of a sweep, if it is to be one of several */
     bool is_quiet; /* prints no progress */
     bool has_told_of_ssbd;
     /* Of the run in hand: */

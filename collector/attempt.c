@@ -2,15 +2,18 @@
 
 #include "collector/conclusion.h"
 #include "collector/reply.h"
+#include "collector/stand_in.h"
 #include "support/text.h"
 #include "support/timer.h"
 
+#include <math.h>
 #include <signal.h>
 #include <sys/param.h>
 
 enum {
-    TRIES_AFTER_A_FAULT = 1,
-    TRIES_AFTER_A_KILL = 4,
+    /* A sweep's code hardly ever faults, and users' blocks often do. */
+    TRIES_AFTER_A_FAULT = 4,
+    TRIES_AFTER_A_FAULT_OF_USERS_CODE = 1,
 };
 
 static const double longest_seconds = 1;
@@ -57,31 +60,62 @@ static void write_request(const struct claimed_job *job, const struct baseline *
     request->earlier_count = (uint32_t)conclusion_evidence(job, request->earlier);
 }
 
-/* Something else may have killed the process or left it unfit, so a fault counts only if it comes
- * again in a new one. A job that used up the whole time limit by itself has shown enough. */
+/* A hang is dear to repeat. But a virtual machine's pause can pass for CPU time. */
+static int tries_after(const struct runner_reply *reply, size_t position, uint32_t traits)
+{
+    bool is_users = traits & JOB_IS_USERS_CODE;
+    if (reply->outcome == OUTCOME_KILLED && is_users)
+        return 0;
+    if (reply->fault.signal == SIGPROF || reply->fault.signal == SIGXCPU)
+        return !is_users || position > 0;
+    return is_users ? TRIES_AFTER_A_FAULT_OF_USERS_CODE : TRIES_AFTER_A_FAULT;
+}
+
+static void withdraw_failure(struct claimed_job *job)
+{
+    free(job->reason);
+    job->reason = NULL;
+    job->fate = FATE_UNTRIED;
+}
+
+/* If a harmless job cannot be set up either, the machine lacks memory or counters. */
+static bool confirm_refusal(struct station *station, const struct meter_request *meter,
+                            struct claimed_job *job, struct error *error)
+{
+    struct buffer storage = {0};
+    struct runner_request control = {
+        .code = stand_in_job(&storage), .quiet_probe = NAN, .fixed_samples = 1};
+    control.code.traits = job->code.traits & JOB_COUNTS_PORTS;
+    bool ok = station_run(station, &control, 1, meter, error) > 0 &&
+              (station->replies->outcome != OUTCOME_REFUSED ||
+               error_set(error, "no job can run: even a harmless one %s", job->reason));
+    buffer_free(&storage);
+    if (!ok)
+        withdraw_failure(job);
+    return ok;
+}
+
+/* Something else may have left the process unfit, so a fault counts only if it comes again in new
+ * ones. */
 static bool confirm_fault(struct station *station, const struct meter_request *meter,
                           const struct runner_request *request, size_t position,
                           struct claimed_job *job, struct error *error)
 {
-    const struct runner_reply *reply = &station->replies[position];
-    bool hangs = reply->outcome == OUTCOME_FAULTED && reply->fault.signal == SIGPROF;
-    int tries = hangs && position == 0             ? 0
-                : reply->outcome == OUTCOME_KILLED ? TRIES_AFTER_A_KILL
-                                                   : TRIES_AFTER_A_FAULT;
-    for (; tries > 0 && job->fate == FATE_FAILED; tries--) {
-        free(job->reason);
-        job->reason = NULL;
-        job->fate = FATE_UNTRIED;
-        if (station_must_stop(station))
-            return true;
-        if (station_run(station, request, 1, meter, error) == 0)
+    const double pause_seconds = 2e-3;
+    int tries = tries_after(&station->replies[position], position, job->code.traits);
+    for (int try = 0; try < tries && job->fate == FATE_FAILED; try++) {
+        withdraw_failure(job);
+        if (try > 0)
+            timer_sleep(try * pause_seconds);
+        if (station_must_stop(station) || station_run(station, request, 1, meter, error) == 0)
             return false;
-        reply_apply(&station->replies[0], job);
+        reply_apply(station->replies, job);
     }
-    return true;
+    return job->fate != FATE_FAILED || station->replies->outcome != OUTCOME_REFUSED ||
+           confirm_refusal(station, meter, job, error);
 }
 
-/* Returns how many of the turns it took, or 0 if nothing can run. */
+/* Returns how many of the turns it took, or 0 if nothing can run or the station must stop. */
 static size_t take_turns(struct station *station, const struct meter_request *meter,
                          const struct turn *turns, const struct runner_request *requests,
                          size_t most, struct error *error)

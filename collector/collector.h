@@ -1,6 +1,7 @@
-/* Empties a run's queue with a worker on each core. */
+/* Empties a run's queue with a worker on each core of this process's share. */
 #pragma once
 
+#include "collector/core_share.h"
 #include "collector/meter_choice.h"
 #include "collector/noise.h"
 
@@ -9,8 +10,9 @@
 struct collection {
     int64_t run_id;
     const struct meter_choice *meter;
-    const cpu_set_t *cpus; /* NULL for all that this process may use */
-    size_t worker_limit;   /* 0 for no limit */
+    const cpu_set_t *cpus;    /* NULL for all that this process may use */
+    size_t worker_limit;      /* 0 for no limit */
+    struct core_share *share; /* outlasts the collection, so that the cores stay ours meanwhile */
     /* Carries the budget for waiting from one collection of a run to the next. May be NULL. */
     struct patience *patience;
     /* When this becomes true the workers store what they have and stop. */

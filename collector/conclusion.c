@@ -2,6 +2,10 @@
 
 #include <math.h>
 
+enum {
+    ATTEMPTS_WITHOUT_A_READING = 6, /* before a job fails, however little patience is left */
+};
+
 static size_t latest_cycles(const struct claimed_job *job, bool takes_rejected, double *cycles)
 {
     size_t count = 0;
@@ -34,6 +38,15 @@ static enum rejection commonest_rejection(const struct claimed_job *job)
             commonest = sample->rejection;
     }
     return commonest;
+}
+
+bool conclusion_lacks_counters(const struct claimed_job *job)
+{
+    ARRAY_EACH(sample, &job->samples)
+        if (sample->cycles > 0)
+            return false;
+    enum rejection rejection = commonest_rejection(job);
+    return rejection == REJECTED_UNSCHEDULED || rejection == REJECTED_MULTIPLEXED;
 }
 
 /* `cycles` are sorted. */
@@ -84,9 +97,12 @@ void conclusion_draw(struct claimed_job *job, const struct baseline *baseline,
         job->cycles = estimate.cycles;
         job->spread = estimate.spread;
     }
-    if (noise_allows_retry(job->attempts + 1, accepted, traits, patience)) {
+    bool is_unread = isnan(job->cycles);
+    if (noise_allows_retry(job->attempts + 1, accepted, traits, patience) ||
+        (is_unread &&
+         (job->attempts + 1 < ATTEMPTS_WITHOUT_A_READING || conclusion_lacks_counters(job)))) {
         job->fate = FATE_RETRY;
-    } else if (isnan(job->cycles)) {
+    } else if (is_unread) {
         job->fate = FATE_FAILED;
         buffer_clear(&reason);
         buffer_printf(&reason, "no sample could be read: %s",

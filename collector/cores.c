@@ -5,6 +5,21 @@
 
 #include <unistd.h>
 
+/* With the CPU itself. */
+static cpu_set_t siblings_of(size_t cpu, const char *sysfs_root)
+{
+    char list[256];
+    cpu_set_t siblings;
+    struct error ignored;
+    if (!file_read_line(list, sizeof list,
+                        "%s/devices/system/cpu/cpu%zu/topology/thread_siblings_list", sysfs_root,
+                        cpu) ||
+        !cpu_list_parse(list, &siblings, &ignored))
+        CPU_ZERO(&siblings);
+    CPU_SET(cpu, &siblings);
+    return siblings;
+}
+
 /* From the top down, since CPU 0 takes the most interrupts. */
 void cores_drop_siblings(const cpu_set_t *allowed, const char *sysfs_root, cpu_numbers *cores)
 {
@@ -14,15 +29,26 @@ void cores_drop_siblings(const cpu_set_t *allowed, const char *sysfs_root, cpu_n
         if (!CPU_ISSET(cpu, allowed) || CPU_ISSET(cpu, &taken))
             continue;
         *ARRAY_PUSH(cores) = (int)cpu;
-        char list[256];
-        cpu_set_t siblings;
-        struct error ignored;
-        if (file_read_line(list, sizeof list,
-                           "%s/devices/system/cpu/cpu%zu/topology/thread_siblings_list", sysfs_root,
-                           cpu) &&
-            cpu_list_parse(list, &siblings, &ignored))
-            CPU_OR(&taken, &taken, &siblings);
+        cpu_set_t siblings = siblings_of(cpu, sysfs_root);
+        CPU_OR(&taken, &taken, &siblings);
     }
+}
+
+int cores_physical(int cpu, const char *sysfs_root)
+{
+    cpu_set_t siblings = siblings_of((size_t)cpu, sysfs_root);
+    int lowest = 0;
+    while (!CPU_ISSET((size_t)lowest, &siblings))
+        lowest++;
+    return lowest;
+}
+
+bool cores_are_same(const cpu_numbers *left, const cpu_numbers *right)
+{
+    bool is_same = left->count == right->count;
+    for (size_t i = 0; is_same && i < left->count; i++)
+        is_same = left->items[i] == right->items[i];
+    return is_same;
 }
 
 bool cores_pin(int cpu)

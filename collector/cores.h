@@ -20,6 +20,9 @@ typedef ARRAY(struct core_group) core_groups;
 
 /* Keeps one logical CPU of each physical core, by the topology under `sysfs_root`. */
 void cores_drop_siblings(const cpu_set_t *allowed, const char *sysfs_root, cpu_numbers *cores);
+/* A number that the threads of one physical core share. */
+int cores_physical(int cpu, const char *sysfs_root);
+bool cores_are_same(const cpu_numbers *left, const cpu_numbers *right);
 /* Groups the cores in this process's affinity mask, and in `wanted` unless that is NULL.
  * Performance cores come first. Fails if there are none. */
 bool cores_find(const cpu_set_t *wanted, core_groups *groups, struct error *error);

@@ -19,7 +19,9 @@
 #include <unistd.h>
 
 enum {
-    REPLY_PATIENCE_SECONDS = 10 * JOB_TIME_LIMIT_SECONDS,
+    NUDGES_PER_SECOND = 10,
+    /* The time limit is in CPU time, of which a crowded core gives a job little. */
+    MOST_NUDGES = 30 * JOB_TIME_LIMIT_SECONDS * NUDGES_PER_SECOND,
     MEMFD_EXECUTABLE = 0x10, /* MFD_EXEC, which kernels before 6.3 refuse */
     PROGRAM_DESCRIPTOR = RUNNER_SOCKET + 1,
 };
@@ -36,6 +38,7 @@ static int open_program(void)
     int moved = file_send(file, program->data, asset_size(program))
                     ? fcntl(file, F_DUPFD_CLOEXEC, PROGRAM_DESCRIPTOR + 1)
                     : -1;
+    errno = errno == EINVAL ? EMFILE : errno; /* that number is beyond the limit */
     close(file);
     return moved;
 }
@@ -59,15 +62,47 @@ static int spawn(pid_t *pid, int program, int socket)
     return failure;
 }
 
+/* Whenever the socket times out, sends the runner on, in case something has stopped it. */
+static bool transfer(const struct runner_link *link, bool is_sending, void *data, size_t size)
+{
+    int nudges = 0;
+    for (size_t done = 0; done < size;) {
+        char *rest = (char *)data + done;
+        ssize_t moved = is_sending ? send(link->socket, rest, size - done, MSG_NOSIGNAL)
+                                   : recv(link->socket, rest, size - done, 0);
+        if (moved > 0)
+            done += (size_t)moved;
+        else if (moved < 0 && errno == EAGAIN && nudges++ < MOST_NUDGES)
+            kill(link->pid, SIGCONT);
+        else if (moved == 0 || errno != EINTR)
+            return false;
+    }
+    return true;
+}
+
+static bool send_all(const struct runner_link *link, void *data, size_t size)
+{
+    return transfer(link, true, data, size);
+}
+
+static bool receive_all(const struct runner_link *link, void *data, size_t size)
+{
+    return transfer(link, false, data, size);
+}
+
 static bool confine(struct runner_link *link, struct error *error)
 {
     struct sandbox_filter filter;
     if (!sandbox_filter_build(&filter, error))
         return false;
     int failure = 0;
-    if (!file_send(link->socket, &filter, sizeof filter) ||
-        !file_receive(link->socket, &failure, sizeof failure))
+    if (!send_all(link, &filter, sizeof filter) || !receive_all(link, &failure, sizeof failure)) {
+        link->may_recover = true;
         return error_set(error, "the measuring process was killed as it started");
+    }
+    if (failure == ENOMEM)
+        return error_set(error, "the measuring process has too little memory%s",
+                         error_remedy(failure));
     errno = failure;
     return !failure || error_set_errno(error, "cannot enter the sandbox, which needs seccomp "
                                               "filters and Linux 4.17 or later");
@@ -86,12 +121,17 @@ static bool start(struct runner_link *link, struct error *error)
     if (failure) {
         close(sockets[0]);
         link->pid = 0;
-        errno = failure;
-        return error_set_errno(error, "cannot start the measuring process, which needs /proc and "
-                                      "leave to run a program from memory (vm.memfd_noexec < 2)");
+        link->may_recover = failure == EAGAIN || failure == ENOMEM || failure == ENFILE;
+        /* posix_spawn's word for a descriptor beyond the limit. */
+        errno = failure == EBADF ? EMFILE : failure;
+        return error_set_errno(error, "cannot start the measuring process%s",
+                               *error_remedy(errno)
+                                   ? ""
+                                   : ", which needs /proc and leave to run a program from memory "
+                                     "(vm.memfd_noexec < 2)");
     }
     link->socket = sockets[0];
-    struct timeval patience = {.tv_sec = REPLY_PATIENCE_SECONDS};
+    struct timeval patience = {.tv_usec = 1000000 / NUDGES_PER_SECOND};
     setsockopt(link->socket, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
     setsockopt(link->socket, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
     if (confine(link, error))
@@ -156,21 +196,22 @@ static void take_patience(struct patience *patience, const struct patience *repo
 size_t runner_link_run(struct runner_link *link, const struct runner_batch *batch,
                        struct error *error)
 {
+    link->may_recover = false;
     if (!link->pid && !start(link, error))
         return 0;
     struct buffer *message = &link->message;
     size_t ordered = write_order(message, batch);
     struct runner_report report;
-    if (file_send(link->socket, message->data, message->size) &&
-        file_receive(link->socket, &report, sizeof report)) {
+    if (send_all(link, message->data, message->size) && receive_all(link, &report, sizeof report)) {
         message->data = memory_reserve(message->data, &message->capacity, report.size + 1, 1);
         message->size = report.size;
-        if (file_receive(link->socket, message->data, message->size)) {
+        if (receive_all(link, message->data, message->size)) {
             take_patience(batch->patience, &report.patience);
             return read_replies(buffer_bytes(message), &report, batch->replies, ordered);
         }
     }
     runner_link_close(link);
+    link->may_recover = true;
     error_set(error, "the measuring process was killed or stopped answering");
     return 0;
 }
@@ -190,5 +231,5 @@ void runner_link_close(struct runner_link *link)
         TEMP_FAILURE_RETRY(waitpid(link->pid, NULL, 0));
     }
     buffer_free(&link->message);
-    *link = (struct runner_link){0};
+    *link = (struct runner_link){.may_recover = link->may_recover};
 }

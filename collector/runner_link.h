@@ -10,6 +10,7 @@ struct runner_link {
     pid_t pid;
     int socket;
     struct buffer message;
+    bool may_recover; /* from its last failure: a loss, or a shortage that may pass */
 };
 
 struct runner_batch {

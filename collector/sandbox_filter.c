@@ -22,6 +22,7 @@ static const struct permission {
     /* The server, and a child until it is sealed. */
     {SCMP_SYS(clone), KEY},
     {SCMP_SYS(wait4), KEY},
+    {SCMP_SYS(kill), KEY},
     {SCMP_SYS(prctl), KEY},
     {SCMP_SYS(prlimit64), KEY},
     {SCMP_SYS(setitimer), KEY},

@@ -13,9 +13,12 @@ struct station {
     struct runner_reply *replies; /* of the latest order */
 };
 
+extern double station_pause_seconds; /* grows by this with each mishap; tests shorten it */
+
 bool station_must_stop(const struct station *station);
-/* As runner_link_run, with another runner if one is lost. Returns 0 only if the machine cannot
- * measure, which must not be written down as a job's failure. */
+/* As runner_link_run, but gets past a lost runner, a failed fork and a signal from outside. Returns
+ * 0 only if the station must stop or the machine cannot measure, and neither may be written down as
+ * a job's failure. */
 size_t station_run(struct station *station, const struct runner_request *requests, size_t count,
                    const struct meter_request *meter, struct error *error);
 void station_close(struct station *station);

@@ -12,6 +12,7 @@
 enum {
     FIRST_BATCH_SIZE = 16, /* small, so that a short queue is shared among the workers */
     BATCH_SIZE = 2 * ORDER_MAX_JOBS,
+    MOST_BLIND_BATCHES = 45, /* ten seconds, with the pauses between them */
 };
 
 struct shift {
@@ -21,7 +22,24 @@ struct shift {
     size_t batch_size;
     struct station station;
     struct baseline baseline;
+    int blind_batches; /* in a row */
 };
+
+/* Waits for counters that another program has taken, and in the end leaves the jobs for later. */
+static bool check_counters(struct shift *shift, struct error *error)
+{
+    ARRAY_EACH(job, &shift->claim.jobs) {
+        if (job->fate != FATE_UNTRIED && !conclusion_lacks_counters(job)) {
+            shift->blind_batches = 0;
+            return true;
+        }
+    }
+    timer_sleep(shift->blind_batches * 10 * station_pause_seconds);
+    return ++shift->blind_batches < MOST_BLIND_BATCHES ||
+           error_set(error,
+                     "another program holds the counters, so nothing can be read; end it and "
+                     "the same command resumes, or use --meter clock");
+}
 
 static bool measure_batch(struct shift *shift, struct error *error)
 {
@@ -31,11 +49,14 @@ static bool measure_batch(struct shift *shift, struct error *error)
     if (attempts > 0)
         timer_sleep(attempts * 2e-4);
     shift->batch_size = MIN(2 * shift->batch_size, BATCH_SIZE);
-    return (shift->baseline.quiet_probe > 0 ||
-            baseline_establish(&shift->baseline, &shift->station, worker->crew->width,
-                               worker->database, &shift->claim, error)) &&
-           attempt_jobs(&shift->station, &worker->crew->meter->request, &shift->baseline,
-                        &shift->claim, error);
+    bool ok = (shift->baseline.quiet_probe > 0 ||
+               baseline_establish(&shift->baseline, &shift->station, worker->crew->width,
+                                  worker->database, &shift->claim, error)) &&
+              attempt_jobs(&shift->station, &worker->crew->meter->request, &shift->baseline,
+                           &shift->claim, error) &&
+              check_counters(shift, error);
+    /* What went wrong as it was told to stop is for the next worker to find. */
+    return ok || station_must_stop(&shift->station);
 }
 
 static bool still_has_cpu(int cpu)

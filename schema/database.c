@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/resource.h>
 
 /* `cause` is the errno behind a failure to open, read or write. */
 static const char *remedy_for(int code, int cause)
@@ -11,6 +12,11 @@ static const char *remedy_for(int code, int cause)
         return "; its file system has no working locks, so keep it on a local disk";
     if (cause == ENOENT)
         return "; check that its folder exists";
+    struct rlimit size;
+    if ((cause == EFBIG || code == SQLITE_IOERR_WRITE || code == SQLITE_IOERR_SHMSIZE) &&
+        getrlimit(RLIMIT_FSIZE, &size) == 0 && size.rlim_cur != RLIM_INFINITY)
+        return "; raise `ulimit -f` and check that the disk has room, then run the same command "
+               "again";
     if (*error_remedy(cause))
         return error_remedy(cause);
     switch (code & 0xff) {

@@ -23,9 +23,9 @@ static error_t parse_repeat(int key, char *text, struct argp_state *state)
 }
 
 static const struct argp repeat_options = {
-    .options =
-        (const struct argp_option[]){
-            {"repeat", KEY_REPEAT, "N", .doc = "Make N runs, to study their stability"}, {0}},
+    .options = (const struct argp_option[]){{"repeat", KEY_REPEAT, "N",
+                                             .doc = "Make N runs in all, to study their stability"},
+                                            {0}},
     .parser = parse_repeat};
 
 static const struct syntax syntax = {
@@ -72,8 +72,32 @@ static void suggest(const struct pipeline *pipeline, const char *example, bool h
 struct outcome {
     struct buffer run_ids; /* separated by commas */
     int64_t forms, doubtful;
+    long repeats_made; /* by this process */
     char example[FORM_NAME_SIZE];
 };
+
+static void add_run(struct outcome *outcome, int64_t run_id)
+{
+    buffer_printf(&outcome->run_ids, "%s%lld", outcome->run_ids.size > 0 ? "," : "",
+                  (long long)run_id);
+}
+
+/* The runs that the command made before it was interrupted are part of its result. */
+static void take_up_series(const struct pipeline *pipeline, struct outcome *outcome)
+{
+    struct database *database = pipeline->database;
+    long long number = database_integer(database, "run/repeat_number", VALUES(pipeline->run_id));
+    fprintf(stderr, "It is repeat %lld of %ld.\n", number, pipeline->repeats);
+    if (outcome->repeats_made > 0)
+        return;
+    struct query *earlier =
+        database_query(database, "run/earlier_repeats", VALUES(pipeline->run_id));
+    while (query_next(earlier)) {
+        add_run(outcome, query_integer(earlier, 0));
+        outcome->forms +=
+            database_integer(database, "sweep/forms", VALUES(query_integer(earlier, 0)));
+    }
+}
 
 static void summarise(struct pipeline *pipeline, double seconds, struct outcome *outcome)
 {
@@ -88,8 +112,7 @@ static void summarise(struct pipeline *pipeline, double seconds, struct outcome 
                 "Run %lld finished in %.1f s: %lld forms ok, %lld unstable, %lld failed, "
                 "%lld skipped.\n",
                 (long long)pipeline->run_id, seconds, ok, unstable, failed, skipped);
-        buffer_printf(&outcome->run_ids, "%s%lld", outcome->run_ids.size > 0 ? "," : "",
-                      (long long)pipeline->run_id);
+        add_run(outcome, pipeline->run_id);
         outcome->forms += ok + unstable + failed + skipped;
         outcome->doubtful += unstable + failed;
         text_copy(outcome->example, sizeof outcome->example, query_text_or(totals, 4, ""));
@@ -119,8 +142,11 @@ static bool sweep_once(struct pipeline *pipeline, struct outcome *outcome, struc
         double start = timer_now();
         if (!(due >> i & 1))
             continue;
-        if (!pipeline_begin_sweep(pipeline, &pipeline->groups.items[i], error) ||
-            !pipeline_complete(pipeline, error))
+        if (!pipeline_begin_sweep(pipeline, &pipeline->groups.items[i], error))
+            return false;
+        if (pipeline->repeats > 1)
+            take_up_series(pipeline, outcome);
+        if (!pipeline_complete(pipeline, error))
             return false;
         summarise(pipeline, timer_now() - start, outcome);
         report_check(pipeline);
@@ -132,9 +158,12 @@ static bool sweep(struct pipeline *pipeline, long repeats, struct error *error)
 {
     struct outcome outcome = {0};
     enum format format = pipeline->options->format;
+    pipeline->repeats = repeats;
     bool ok = true;
-    for (long i = 0; ok && i < repeats; i++)
+    do
         ok = sweep_once(pipeline, &outcome, error);
+    while (ok && ++outcome.repeats_made < repeats &&
+           !database_integer(pipeline->database, "run/is_series_over", VALUES(pipeline->run_id)));
     if (ok && (format != FORMAT_TABLE || outcome.forms <= MOST_FORMS_LISTED))
         rows_print_query(database_query(pipeline->database, "sweep/results",
                                         VALUES(buffer_text(&outcome.run_ids))),

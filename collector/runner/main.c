@@ -11,6 +11,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -31,6 +32,18 @@ static bool send_report(struct exchange *exchange)
     return file_send(RUNNER_SOCKET, report, sizeof *report + report->size);
 }
 
+/* A child that something has stopped is sent on, and its sample is rejected like any other that was
+ * switched out. */
+static bool wait_for(long child, int *status, struct rusage *usage)
+{
+    while (TEMP_FAILURE_RETRY(syscall(SYS_wait4, child, status, (long)WUNTRACED, usage)) >= 0) {
+        if (!WIFSTOPPED(*status))
+            return true;
+        syscall(SYS_kill, child, (long)SIGCONT);
+    }
+    return false;
+}
+
 static void run_child(struct exchange *exchange)
 {
     exchange->report.size = 0;
@@ -41,12 +54,15 @@ static void run_child(struct exchange *exchange)
     if (child == 0)
         child_run();
     int status = 0;
-    if (child < 0 || TEMP_FAILURE_RETRY(syscall(SYS_wait4, child, &status, 0, NULL)) < 0) {
+    struct rusage usage = {0};
+    if (child < 0 || !wait_for(child, &status, &usage)) {
         reply->outcome = OUTCOME_NOT_STARTED;
         reply->exit_status = errno;
     } else if (WIFSIGNALED(status)) {
         reply->outcome = OUTCOME_KILLED;
-        reply->fault.signal = WTERMSIG(status);
+        /* The limit on CPU time sends the same signal as an outsider would. */
+        bool is_spent = usage.ru_utime.tv_sec + usage.ru_stime.tv_sec >= JOB_TIME_LIMIT_SECONDS;
+        reply->fault.signal = is_spent ? SIGXCPU : WTERMSIG(status);
     } else {
         reply->exit_status = WEXITSTATUS(status);
         /* That outcome stops the worker, so it is not the child's to give. */
@@ -59,8 +75,10 @@ int main(void)
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    /* Ctrl-C reaches the whole process group, and it is for the worker to decide when to stop. */
+    /* These may reach the whole process group, and it is for the worker to decide when to stop. */
     signal(SIGINT, SIG_IGN);
+    signal(SIGTERM, SIG_IGN);
+    signal(SIGHUP, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     prctl(PR_SET_NAME, "opsweep-runner");

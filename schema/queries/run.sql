@@ -21,3 +21,21 @@ VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16);
 
 -- name: exists
 SELECT count(*) FROM runs WHERE id = ?1;
+
+-- name: join_series
+-- Run ?1 follows the one before it if that left a series of ?2 incomplete, and otherwise starts one.
+REPLACE INTO repeats (run_id, number, count)
+SELECT id, coalesce((SELECT iif(count = ?2 AND number < ?2, number + 1, 1) FROM like_runs
+                     WHERE run_id = ?1 AND other_id < ?1 ORDER BY other_id DESC LIMIT 1), 1), ?2
+FROM runs WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM repeats WHERE run_id = ?1 AND count = ?2);
+
+-- name: repeat_number
+SELECT number FROM repeats WHERE run_id = ?1;
+
+-- name: earlier_repeats
+SELECT other_id FROM like_runs WHERE run_id = ?1 AND other_id < ?1
+ORDER BY other_id DESC LIMIT (SELECT total(number - 1) FROM repeats WHERE run_id = ?1);
+
+-- name: is_series_over
+-- Another process that shares the series may be ahead.
+SELECT count(*) FROM like_runs WHERE run_id = ?1 AND other_id >= ?1 AND is_finished AND number = count;

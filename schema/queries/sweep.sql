@@ -4,6 +4,9 @@ SELECT count(*) FILTER (WHERE status = 'ok'), count(*) FILTER (WHERE status = 'u
        coalesce(min(form) FILTER (WHERE form = 'imul r64, r64'), min(form) FILTER (WHERE status = 'ok'))
 FROM summary WHERE run_id = ?1;
 
+-- name: forms
+SELECT count(*) FROM forms WHERE run_id = ?1;
+
 -- name: results
 SELECT run_id, form, status, latency_min, latency_max, throughput, uops, ports
 FROM summary WHERE run_id IN (SELECT value FROM json_each('[' || ?1 || ']')) ORDER BY form, run_id;

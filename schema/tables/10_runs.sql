@@ -27,6 +27,13 @@ CREATE TABLE runs (
                            || iif(ssbd, ', SSBD on', ''))
 ) STRICT;
 
+-- A run's place among those that one `sweep --repeat` makes.
+CREATE TABLE repeats (
+    run_id INTEGER NOT NULL PRIMARY KEY REFERENCES runs,
+    number INTEGER NOT NULL, -- from 1
+    count  INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
 -- What a sweep sets out to measure. The planner visits each for some rounds.
 CREATE TABLE experiments (
     run_id      INTEGER NOT NULL REFERENCES runs,

@@ -142,7 +142,7 @@ static struct port_verdict judge(const struct solution *solution,
     if (form->is_waiting)
         result.misgiving = "its experiments have not all run yet";
     else if (form->has_failed)
-        result.reason = "one of its experiments could not be run";
+        result.misgiving = result.reason = "one of its experiments could not be run";
     else
         result = port_verdict_reach(solution->experiments.model, &form->trials);
     return result;

@@ -26,6 +26,7 @@ enum {
 static const uint8_t stores[] = {0x89, 0x03, 0x89, 0x03, 0x89, 0x03, 0x89, 0x43, 0x08};
 
 static core_groups groups;
+static struct core_share share;
 static struct meter_choice meter;
 static struct error error;
 
@@ -89,7 +90,8 @@ static void collect(uint32_t instructions, uint32_t traits)
     add_job(database, instructions, traits);
     add_job(database, instructions, 0);
     const atomic_bool never = false;
-    struct collection collection = {.run_id = 1, .meter = &meter, .is_interrupted = &never};
+    struct collection collection = {
+        .run_id = 1, .meter = &meter, .share = &share, .is_interrupted = &never};
     bool ok = database_commit(database, &error) &&
               meter_record_events(&meter, database, 1, &error) &&
               collector_run(database, &collection, &error);

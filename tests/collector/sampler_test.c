@@ -1,4 +1,5 @@
 /* A worker and the runner's sampler on simulated cores, whose right answers are known. */
+#include "collector/station.h"
 #include "collector/worker.h"
 #include "schema/job.h"
 #include "schema/run.h"
@@ -17,9 +18,13 @@ static int64_t run_id;
 
 static void read_clock(const struct harness *harness, struct timing *timing, struct sample *sample)
 {
-    (void)sample;
     timing->short_ticks = harness_run(harness, timing->pace.short_iterations);
     timing->long_ticks = harness_run(harness, timing->pace.long_iterations);
+    if (core.unread_samples > 0) {
+        core.unread_samples--;
+        timing->long_ticks = NAN;
+        sample->rejection = REJECTED_UNSCHEDULED;
+    }
 }
 
 const struct meter clock_meter = {.read = read_clock, .reads_ticks = true};
@@ -47,9 +52,10 @@ static void add(int count, struct loop loop, uint32_t traits)
                                         .code = {.body = body, .unroll = 50, .traits = traits}});
 }
 
-/* Returns the virtual milliseconds that it took. */
-static double collect(unsigned width)
+/* Returns the worker's error, or "". */
+static const char *try_to_collect(unsigned width)
 {
+    station_pause_seconds = 0;
     const atomic_bool never = false;
     struct crew crew = {run_id, &(struct meter_choice){0}, width, &never};
     struct worker worker = {&crew, database, sched_getcpu(), patience_at_start()};
@@ -57,8 +63,15 @@ static double collect(unsigned width)
                    (double)database_integer(database, "queue/unfinished", VALUES(run_id)));
     REQUIRE(database_commit(database, &error));
     worker_run(&worker);
-    CHECK_THAT(!worker.has_failed, "%s", worker.error.message);
     database_close(database);
+    error_set(&error, "%s", worker.has_failed ? worker.error.message : "");
+    return error.message;
+}
+
+/* Returns the virtual milliseconds that it took. */
+static double collect(unsigned width)
+{
+    CHECK_TEXT(try_to_collect(width), "");
     return core.now / TICKS_PER_MILLISECOND;
 }
 
@@ -266,19 +279,84 @@ static void what_never_settles_says_so(void)
     CHECK_CONTAINS(SQL("SELECT quality, reason FROM jobs"), "unstable|its samples did not settle");
 }
 
+static void add_amid_sound_jobs(struct loop loop)
+{
+    add(5, (struct loop){1}, 0);
+    add(1, loop, 0);
+    add(5, (struct loop){1}, 0);
+}
+
 static void only_a_fault_that_repeats_fails_its_job(void)
 {
-    static const enum outcome faults[] = {OUTCOME_KILLED, OUTCOME_FAULTED, OUTCOME_MEASURED};
+    /* With how often each may come and still pass. */
+    static const struct loop faults[] = {
+        {1, .faults = 4, .fault = OUTCOME_KILLED, .signal = SIGSEGV},
+        {1, .faults = 4, .fault = OUTCOME_FAULTED, .signal = SIGILL, .signal_code = ILL_ILLOPN},
+        {1, .faults = 4, .fault = OUTCOME_MEASURED}, /* with no samples */
+        {1, .faults = 4, .fault = OUTCOME_REFUSED},
+        {1, .faults = 1, .fault = OUTCOME_FAULTED, .signal = SIGPROF, .signal_code = SI_KERNEL}};
     TABLE_EACH(fault, faults) {
-        for (int times = 1; times < 100; times += 50) {
+        for (struct loop loop = *fault; loop.faults <= fault->faults + 1; loop.faults++) {
             begin("sweep");
-            add(5, (struct loop){1}, 0);
-            add(1, (struct loop){1, .faults = times, .fault = *fault}, 0);
-            add(5, (struct loop){1}, 0);
+            add_amid_sound_jobs(loop);
             collect(6);
-            CHECK_TEXT(SQL("SELECT id FROM jobs WHERE quality IS NOT 'good'"),
-                       times > 1 ? "6" : "");
+            CHECK_TEXT(SQL("SELECT id, state FROM jobs WHERE quality IS NOT 'good'"),
+                       loop.faults > fault->faults ? "6|failed" : "");
         }
+    }
+}
+
+static void what_comes_from_outside_never_fails_a_form(void)
+{
+    static const struct loop mishaps[] = {
+        {1, .fault = OUTCOME_KILLED, .signal = SIGKILL},
+        {1, .fault = OUTCOME_KILLED, .signal = SIGUSR1},
+        {1, .fault = OUTCOME_FAULTED, .signal = SIGSEGV, .signal_code = SI_USER},
+        {1, .fault = OUTCOME_NOT_STARTED}};
+    TABLE_EACH(mishap, mishaps) {
+        for (struct loop loop = *mishap; (loop.faults += 100) <= 200;) {
+            begin("sweep");
+            add_amid_sound_jobs(loop);
+            CHECK_CONTAINS(try_to_collect(6), loop.faults > 100 ? "the measuring process" : "");
+            CHECK_TEXT(SQL("SELECT state FROM jobs WHERE id = 6"),
+                       loop.faults > 100 ? "pending" : "done");
+            CHECK_TEXT(SQL("SELECT DISTINCT quality FROM jobs WHERE id < 6"), "good");
+        }
+    }
+}
+
+static void users_code_that_is_always_killed_holds_nothing_back(void)
+{
+    begin("measure");
+    add_amid_sound_jobs(
+        (struct loop){1, .faults = 1000, .fault = OUTCOME_KILLED, .signal = SIGKILL});
+    collect(6);
+    CHECK_TEXT(SQL("SELECT id, error FROM jobs WHERE quality IS NOT 'good'"),
+               "6|killed by SIGKILL");
+}
+
+static void a_machine_that_refuses_every_job_fails_none(void)
+{
+    begin("sweep");
+    add(1, (struct loop){1}, 0);
+    collect(6);
+    database = database_open(path, DATABASE_WRITE, &error);
+    database_begin(database);
+    add(10, (struct loop){1}, 0);
+    core.refuses_all = true;
+    CHECK_CONTAINS(try_to_collect(6), "even a harmless one cannot be set up: no memory");
+    CHECK_TEXT(SQL("SELECT DISTINCT state FROM jobs WHERE id > 1"), "pending");
+}
+
+static void counters_that_another_program_holds_fail_no_job(void)
+{
+    for (int is_lasting = 0; is_lasting <= 1; is_lasting++) {
+        begin("sweep");
+        add(3, (struct loop){1}, 0);
+        core.unread_samples = is_lasting ? 1000000 : 700;
+        CHECK_CONTAINS(try_to_collect(6), is_lasting ? "another program holds the counters" : "");
+        CHECK_TEXT(SQL("SELECT DISTINCT state, quality, attempts > 6 FROM jobs"),
+                   is_lasting ? "pending||1" : "done|good|1");
     }
 }
 
@@ -330,6 +408,10 @@ const struct test tests[] = {
     TEST(a_broad_distribution_gives_its_median),
     TEST(what_never_settles_says_so),
     TEST(only_a_fault_that_repeats_fails_its_job),
+    TEST(what_comes_from_outside_never_fails_a_form),
+    TEST(users_code_that_is_always_killed_holds_nothing_back),
+    TEST(a_machine_that_refuses_every_job_fails_none),
+    TEST(counters_that_another_program_holds_fail_no_job),
     TEST(the_first_reading_of_counters_has_the_full_length),
     {0},
 };

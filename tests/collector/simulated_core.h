@@ -24,6 +24,7 @@ struct loop {
     double scatter;                 /* each run is slower by up to this share */
     int faults;                     /* how many processes it ends, if it is the only such job */
     enum outcome fault;
+    int signal, signal_code;
 };
 
 static struct core {
@@ -34,6 +35,8 @@ static struct core {
     double wake_microseconds;       /* another process's period */
     double slow_calibrations;       /* the share of chains that an interrupt stretches */
     double clock_step;              /* by which the speed changes, about every 40 us */
+    bool refuses_all;
+    int unread_samples; /* for so many, another program has the counters */
     /* Its state: */
     double now, spell_ends, next_wake, next_step;
     bool is_busy, is_clock_slow;
@@ -131,9 +134,14 @@ size_t runner_link_run(struct runner_link *link, const struct runner_batch *batc
     for (size_t i = 0; i < batch->count; i++) {
         struct harness harness = {.code = batch->requests[i].code};
         struct loop loop = loop_of(&harness.code);
+        if (core.refuses_all) {
+            batch->replies[i] = (struct runner_reply){OUTCOME_REFUSED, .problem = "no memory"};
+            return i + 1;
+        }
         if (core.faults < loop.faults) {
             core.faults += batch->requests[i].fixed_samples == 0;
-            batch->replies[i] = (struct runner_reply){loop.fault, .fault.signal = SIGKILL};
+            batch->replies[i] =
+                (struct runner_reply){loop.fault, .fault = {loop.signal, loop.signal_code}};
             return i + 1;
         }
         run_cycles(100000, 1.6); /* planning, storing and the process */
