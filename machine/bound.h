@@ -17,3 +17,5 @@ struct port_demand {
 /* The fewest cycles in which a scheduler that is otherwise perfect serves all the demands.
  * `busiest` may be NULL; it gets the ports that set the limit. */
 double bound_cycles(const struct port_demand *demands, size_t count, uint64_t *busiest);
+/* The same for only the work that cannot leave these ports. */
+double bound_cycles_on(const struct port_demand *demands, size_t count, uint64_t ports);

@@ -1,23 +1,14 @@
 #include "machine/machine.h"
 
+#include "machine/read_form.h"
 #include "schema/query.h"
 #include "support/text.h"
 
 #include <math.h>
 #include <string.h>
 
-/* Of "machine/forms", which has a row for each form and set. */
-enum column {
-    NAME,
-    FORM_ID,
-    BLOCKER_ID,
-    SLOTS,
-    THROUGHPUT,
-    IS_MICROCODED,
-    SET,
-    SET_CYCLES,
-    SET_BLOCKER,
-    SET_KIND,
+enum {
+    NO_SUCH_FORM = UINT32_MAX,
 };
 
 const char *const friction_names[FRICTION_COUNT] = {
@@ -28,71 +19,120 @@ static struct bytes key_of(const char *name)
     return (struct bytes){(const uint8_t *)name, strlen(name)};
 }
 
-static struct machine_form *find_or_add(struct machine *machine, const struct query *row)
+void machine_list_runs(struct database *database, machine_runs *runs)
 {
-    const char *name = query_text(row, NAME);
-    const uint32_t *index = lookup_find(&machine->names, key_of(name));
-    if (index)
-        return &machine->forms.items[*index];
-    lookup_add(&machine->names, key_of(name), (uint32_t)machine->forms.count);
-    struct machine_form *form = ARRAY_PUSH(&machine->forms);
-    *form = (struct machine_form){.id = query_integer(row, FORM_ID),
-                                  .blocker_id = query_integer(row, BLOCKER_ID),
-                                  .name = text_duplicate(name),
-                                  .slots = query_real(row, SLOTS),
-                                  .throughput = query_real(row, THROUGHPUT),
-                                  .is_microcoded = query_integer(row, IS_MICROCODED)};
-    return form;
+    for (struct query *rows = database_query(database, "machine/runs", NO_VALUES);
+         query_next(rows);)
+        *ARRAY_PUSH(runs) = query_integer(rows, 0);
 }
 
-static void add_demand(struct machine *machine, struct machine_form *form, const struct query *row)
+static void read_ports(struct machine *machine)
 {
-    struct port_demand demand = {port_table_add_set(&machine->ports, query_text_or(row, SET, "")),
-                                 query_real(row, SET_CYCLES)};
-    if (!demand.ports || form->demand_count == FORM_MAX_DEMANDS)
-        return;
-    form->demand_blockers[form->demand_count] = query_integer(row, SET_BLOCKER);
-    form->demands[form->demand_count++] = demand;
-    bool is_load = text_equal(query_text_or(row, SET_KIND, ""), "load");
-    form->loads |= is_load;
-    form->stores |= text_equal(query_text_or(row, SET_KIND, ""), "store");
-    machine->load_ports |= is_load ? demand.ports : 0;
+    enum {
+        SET,
+        IS_FOR_LOADS,
+        IS_FOR_STORES
+    };
+    struct query *rows = database_query(machine->database, "machine/sets", VALUES(machine->run_id));
+    while (query_next(rows)) {
+        uint64_t ports = port_table_add_set(&machine->ports, query_text(rows, SET));
+        machine->load_ports |= query_integer(rows, IS_FOR_LOADS) ? ports : 0;
+        machine->store_ports |= query_integer(rows, IS_FOR_STORES) ? ports : 0;
+    }
 }
 
-static double read_fact(struct database *database, int64_t run_id, const char *name)
+static void read_facts(struct machine *machine)
 {
-    return database_real(database, "machine/fact", VALUES(run_id, name));
+    enum {
+        NAME,
+        VALUE
+    };
+    struct query *rows =
+        database_query(machine->database, "machine/facts", VALUES(machine->run_id));
+    while (query_next(rows)) {
+        struct bytes key = key_of(query_text(rows, NAME));
+        if (lookup_find(&machine->fact_names, key))
+            continue;
+        lookup_add(&machine->fact_names, key, (uint32_t)machine->fact_values.count);
+        *ARRAY_PUSH(&machine->fact_values) = query_real(rows, VALUE);
+    }
+    for (int i = 0; i < FACT_COUNT; i++)
+        machine->facts[i] = machine_fact(machine, fact_names[i]);
 }
 
-void machine_load(struct machine *machine, struct database *database, int64_t run_id,
-                  bool includes_contradicted)
+void machine_open(struct machine *machine, struct database *database, int64_t run_id)
 {
-    *machine = (struct machine){
-        .slot_cycles = database_real(database, "machine/slot_cycles", VALUES(run_id)),
-        .accesses_per_cycle = read_fact(database, run_id, "accesses_per_cycle"),
-        .scattered_stores_per_cycle = read_fact(database, run_id, "scattered_stores_per_cycle")};
+    *machine = (struct machine){.database = database,
+                                .run_id = run_id,
+                                .slot_cycles =
+                                    database_real(database, "machine/slot_cycles", VALUES(run_id))};
+    for (struct query *row = database_query(database, "machine/cpu", VALUES(run_id));
+         query_next(row);) {
+        text_copy(machine->uarch, sizeof machine->uarch, query_text(row, 0));
+        text_copy(machine->cpu_label, sizeof machine->cpu_label, query_text(row, 1));
+    }
+    read_ports(machine);
+    read_facts(machine);
     for (int i = 0; i < FRICTION_COUNT; i++)
         machine->frictions[i] =
             fmax(0, database_real(database, "machine/friction", VALUES(run_id, friction_names[i])));
-    struct query *rows =
-        database_query(database, "machine/forms", VALUES(run_id, includes_contradicted));
-    while (query_next(rows))
-        add_demand(machine, find_or_add(machine, rows), rows);
-    ARRAY_EACH(form, &machine->forms)
-        form->port_cycles = fmax(bound_cycles(form->demands, form->demand_count, NULL),
-                                 form->slots * machine->slot_cycles);
 }
 
-const struct machine_form *machine_find(const struct machine *machine, const char *name)
+static struct machine_form *add_form(struct machine *machine, const char *name,
+                                     struct machine_form *form)
+{
+    lookup_add(&machine->names, key_of(name),
+               form ? (uint32_t)machine->forms.count : (uint32_t)NO_SUCH_FORM);
+    if (form)
+        *ARRAY_PUSH(&machine->forms) = form;
+    return form;
+}
+
+const struct machine_form *machine_find(struct machine *machine, const char *name)
 {
     const uint32_t *index = lookup_find(&machine->names, key_of(name));
-    return index ? &machine->forms.items[*index] : NULL;
+    if (index)
+        return *index == NO_SUCH_FORM ? NULL : machine->forms.items[*index];
+    return machine->database ? add_form(machine, name, read_form(machine, name)) : NULL;
+}
+
+void machine_read_all(struct machine *machine)
+{
+    struct query *rows =
+        database_query(machine->database, "machine/names", VALUES(machine->run_id));
+    while (query_next(rows))
+        machine_find(machine, query_text(rows, 0));
+}
+
+void machine_load_checked(struct machine *machine, struct database *database, int64_t run_id)
+{
+    machine_open(machine, database, run_id);
+    machine->database = NULL;
+    struct machine_form *form = NULL;
+    struct query *rows = database_query(database, "machine/checked_forms", VALUES(run_id));
+    while (query_next(rows)) {
+        const char *name = query_text(rows, 0);
+        const uint32_t *index = lookup_find(&machine->names, key_of(name));
+        form = index ? machine->forms.items[*index] : add_form(machine, name, new_form(name));
+        read_port_row(machine, form, rows);
+    }
+}
+
+double machine_fact(const struct machine *machine, const char *name)
+{
+    const uint32_t *index = lookup_find(&machine->fact_names, key_of(name));
+    return index ? machine->fact_values.items[*index] : NAN;
 }
 
 void machine_free(struct machine *machine)
 {
-    ARRAY_EACH(form, &machine->forms)
-        free(form->name);
+    ARRAY_EACH(form, &machine->forms) {
+        free((*form)->name);
+        free((*form)->latencies.items);
+        free(*form);
+    }
     free(machine->forms.items);
+    free(machine->fact_values.items);
     lookup_free(&machine->names);
+    lookup_free(&machine->fact_names);
 }

@@ -1,95 +1,94 @@
 #include "machine/predict.h"
 
-#include <math.h>
+#include "machine/workspace.h"
 
-struct demands {
-    struct port_demand items[BOUND_MAX_DEMANDS];
-    size_t count;
-};
+#include <stdio.h>
+#include <string.h>
 
-static void add_demand(struct demands *demands, struct port_demand demand)
+void *workspace_scratch(struct workspace *workspace, size_t size)
 {
-    size_t at = 0;
-    while (at < demands->count && demands->items[at].ports != demand.ports)
-        at++;
-    if (at < demands->count)
-        demands->items[at].cycles += demand.cycles;
-    else if (at < BOUND_MAX_DEMANDS)
-        demands->items[demands->count++] = demand;
+    struct buffer *scratch = &workspace->scratch;
+    scratch->data = memory_reserve(scratch->data, &scratch->capacity, size + 1, 1);
+    return memset(scratch->data, 0, size);
 }
 
-static double port_limit(const struct machine *machine, const struct loop_body *body,
-                         const double *frictions, uint64_t *busiest)
+/* Keeps the greatest first, and among equals the earliest. */
+void workspace_add_limit(struct workspace *workspace, struct limit limit)
 {
-    struct demands demands = {.count = 0};
-    for (size_t i = 0; i < body->count; i++) {
-        const struct machine_form *form = body->forms[i];
-        double surplus = fmin(1, fmax(0, form->throughput / form->port_cycles - 1));
-        double stretch = 1 + frictions[FRICTION_SURPLUS] * surplus +
-                         frictions[FRICTION_SEVERAL_SLOTS] * (form->slots > 1);
-        for (size_t j = 0; j < form->demand_count; j++) {
-            struct port_demand demand = form->demands[j];
-            bool is_load = demand.ports & machine->load_ports;
-            demand.cycles *= is_load ? 1 : stretch;
-            demand.blindness = frictions[is_load ? FRICTION_BLIND_LOADS : FRICTION_BLIND_UOPS];
-            add_demand(&demands, demand);
-        }
+    if (!(limit.cycles > 0))
+        return;
+    struct limit *place = ARRAY_PUSH(&workspace->prediction->limits);
+    for (; place > workspace->prediction->limits.items && place[-1].cycles < limit.cycles; place--)
+        *place = place[-1];
+    *place = limit;
+}
+
+static struct workspace *begin(const struct machine *machine, const struct loop_body *body,
+                               struct prediction *prediction)
+{
+    if (!prediction->workspace)
+        prediction->workspace = memory_allocate(1, sizeof *prediction->workspace);
+    prediction->limits.count = prediction->costs.count = prediction->assumptions.count = 0;
+    prediction->chain.count = prediction->pressures.count = prediction->timeline.count = 0;
+    prediction->chain_passes = 0;
+    if (body->assumptions)
+        ARRAY_EACH(assumption, body->assumptions)
+            *ARRAY_PUSH(&prediction->assumptions) = *assumption;
+    struct workspace *workspace = prediction->workspace;
+    workspace->machine = machine;
+    workspace->body = body;
+    workspace->prediction = prediction;
+    return workspace;
+}
+
+void machine_predict(const struct machine *machine, const struct loop_body *body,
+                     enum detail detail, struct prediction *prediction)
+{
+    struct workspace *workspace = begin(machine, body, prediction);
+    costs_find(workspace);
+    limits_add_throughputs(workspace);
+    if (!body->is_unordered && body->count > 0) {
+        graph_build(workspace);
+        chain_find(workspace, detail >= DETAIL_REASONS);
+        if (detail >= DETAIL_TIMELINE)
+            simulate(workspace, true);
     }
-    return bound_cycles(demands.items, demands.count, busiest);
+    if (prediction->limits.count == 0)
+        *ARRAY_PUSH(&prediction->limits) = (struct limit){LIMIT_FRONT_END, 0, "dispatch"};
+    prediction->cycles = prediction->limits.items[0].cycles;
+    if (detail >= DETAIL_REASONS)
+        pressure_spread(workspace);
 }
 
-static double dispatch_limit(const struct machine *machine, const struct loop_body *body)
+void limit_write_name(const struct machine *machine, const struct limit *limit,
+                      char name[LIMIT_NAME_SIZE])
 {
-    double slots = body->other_slots;
-    for (size_t i = 0; i < body->count; i++)
-        slots += body->forms[i]->slots;
-    return slots * machine->slot_cycles;
+    static const char *const kinds[] = {[LIMIT_FRONT_END] = "front end",
+                                        [LIMIT_PORTS] = "ports ",
+                                        [LIMIT_CHAIN] = "loop-carried chain",
+                                        [LIMIT_MEMORY] = "memory",
+                                        [LIMIT_UNIT] = "unit",
+                                        [LIMIT_SCHEDULING] = "scheduling"};
+    char set[PORT_SET_NAME_SIZE] = "";
+    if (limit->kind == LIMIT_PORTS)
+        port_table_spell(&machine->ports, limit->ports, set);
+    snprintf(name, LIMIT_NAME_SIZE, "%s%s", kinds[limit->kind], set);
 }
 
-/* Forms that hold a unit for whole cycles beyond their ports are taken to share it if they share
- * their first ports. */
-static double unit_limit(const struct loop_body *body)
+void prediction_free(struct prediction *prediction)
 {
-    double most = 0;
-    for (size_t i = 0; i < body->count; i++) {
-        const struct machine_form *form = body->forms[i];
-        double cycles = form->throughput;
-        for (size_t j = 0; j < i && form->throughput >= form->port_cycles + 1; j++) {
-            const struct machine_form *other = body->forms[j];
-            if (other->throughput >= other->port_cycles + 1 &&
-                other->demands[0].ports == form->demands[0].ports)
-                cycles += other->throughput;
-        }
-        most = fmax(most, cycles);
+    struct workspace *workspace = prediction->workspace;
+    if (workspace) {
+        free(workspace->nodes.items);
+        free(workspace->edges.items);
+        buffer_free(&workspace->scratch);
+        free(workspace);
     }
-    return most;
-}
-
-double machine_least_cycles(const struct machine *machine, const struct loop_body *body)
-{
-    static const double none[FRICTION_COUNT] = {0};
-    return fmax(port_limit(machine, body, none, NULL), dispatch_limit(machine, body));
-}
-
-struct prediction machine_predict(const struct machine *machine, const struct loop_body *body)
-{
-    const double *frictions = machine->frictions;
-    double loads = 0;
-    double stores = 0;
-    for (size_t i = 0; i < body->count; i++) {
-        loads += body->forms[i]->loads;
-        stores += body->forms[i]->stores;
-    }
-    struct prediction prediction = {0};
-    double *limits = prediction.limits;
-    limits[LIMIT_DISPATCH] = dispatch_limit(machine, body) * (1 + frictions[FRICTION_DISPATCH]);
-    limits[LIMIT_PORTS] = port_limit(machine, body, frictions, &prediction.busiest_ports) +
-                          frictions[FRICTION_STORE] * stores;
-    limits[LIMIT_MEMORY] =
-        fmax(0, fmax((loads + stores) / machine->accesses_per_cycle,
-                     frictions[FRICTION_SCATTER] * stores / machine->scattered_stores_per_cycle));
-    limits[LIMIT_UNIT] = unit_limit(body);
-    TABLE_EACH(limit, prediction.limits)
-        prediction.cycles = fmax(prediction.cycles, *limit);
-    return prediction;
+    free(prediction->limits.items);
+    free(prediction->costs.items);
+    free(prediction->assumptions.items);
+    free(prediction->chain.items);
+    free(prediction->pressures.items);
+    free(prediction->timeline.items);
+    *prediction = (struct prediction){0};
 }

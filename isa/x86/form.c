@@ -308,12 +308,9 @@ static enum branch branch_of(const ZydisDecodedInstruction *instruction)
     }
 }
 
-size_t form_decode(struct form *form, struct bytes code)
+void form_describe(struct form *form, const struct decoded *decoded, struct bytes code)
 {
-    struct decoded decoded;
-    if (!zydis_decode(&decoded, code))
-        return 0;
-    const ZydisDecodedInstruction *instruction = &decoded.instruction;
+    const ZydisDecodedInstruction *instruction = &decoded->instruction;
     *form = (struct form){
         .mnemonic = ZydisMnemonicGetString(instruction->mnemonic),
         .isa = ZydisISASetGetString(instruction->meta.isa_set),
@@ -327,13 +324,21 @@ size_t form_decode(struct form *form, struct bytes code)
         .is_privileged = instruction->attributes & ZYDIS_ATTRIB_IS_PRIVILEGED,
     };
     describe_opcode(&form->opcode, instruction);
-    describe_operands(form, &decoded);
+    describe_operands(form, decoded);
     correct_accesses(form, instruction);
-    describe_flags(form, &decoded);
+    describe_flags(form, decoded);
     if (form->opcode.scheme == SCHEME_EVEX && form->shape)
         form->opcode.disp8_scale = find_disp8_scale(code, instruction);
-    form_write_name(form, &decoded);
-    return instruction->length;
+    form_write_name(form, decoded);
+}
+
+size_t form_decode(struct form *form, struct bytes code)
+{
+    struct decoded decoded;
+    if (!zydis_decode(&decoded, code))
+        return 0;
+    form_describe(form, &decoded, code);
+    return decoded.instruction.length;
 }
 
 const struct operand *form_explicit_address(const struct form *form)

@@ -9,6 +9,7 @@
 enum {
     FORM_MAX_OPERANDS = 10,
     FORM_NAME_SIZE = 72,
+    OPERAND_NAME_SIZE = 24,
     INSTRUCTION_MAX_SIZE = 15,
 };
 
@@ -159,4 +160,6 @@ bool form_uses_file(const struct form *form, enum register_file file);
 bool operand_is_encoded_register(const struct operand *operand);
 /* Whether both are parts of one register that the opcode implies, such as al and ax. */
 bool operands_share_fixed_register(const struct operand *left, const struct operand *right);
+/* As results and rules name it: op2, mask, rax, mem[rsi]. */
+void operand_write_name(const struct operand *operand, char name[OPERAND_NAME_SIZE]);
 const char *gpr_name(unsigned number);

@@ -11,5 +11,7 @@ struct decoded {
 };
 
 bool zydis_decode(struct decoded *decoded, struct bytes code);
+/* `code` is what was decoded. */
+void form_describe(struct form *form, const struct decoded *decoded, struct bytes code);
 /* Writes the name of a form whose other fields are filled in. */
 void form_write_name(struct form *form, const struct decoded *decoded);

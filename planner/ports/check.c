@@ -35,11 +35,14 @@ static size_t draw_below(struct pool *pool, size_t limit)
     return (size_t)nrand48(pool->random) % limit;
 }
 
-static void add_members(struct pool *pool, const double *chains)
+static void add_members(struct pool *pool)
 {
-    ARRAY_EACH(form, &pool->machine.forms) {
-        struct member member = {form, .chain = chains[form - pool->machine.forms.items]};
-        subject_init(&member.subject, &pool->plan->target, form->name);
+    struct plan *plan = pool->plan;
+    for (size_t i = 0; i < pool->machine.forms.count; i++) {
+        const struct machine_form *form = pool->machine.forms.items[i];
+        struct member member = {
+            form, .chain = database_real(plan->database, "check/chain", VALUES(form->id))};
+        subject_init(&member.subject, &plan->target, form->name);
         if (isnan(member.chain))
             member.chain =
                 stream_reads_destination(&member.subject.form) ? UNMEASURED_CHAIN_CYCLES : 0;
@@ -60,18 +63,8 @@ static void open_pool(struct pool *pool, struct plan *plan)
         for (size_t i = 0; query_text(rows, 0)[i]; i++)
             pool->random[i % 3] =
                 (unsigned short)(31 * pool->random[i % 3] + query_text(rows, 0)[i]);
-    machine_load(&pool->machine, plan->database, plan->run_id, true);
-    double *chains = memory_allocate(pool->machine.forms.count + 1, sizeof *chains);
-    for (size_t i = 0; i < pool->machine.forms.count; i++)
-        chains[i] = NAN;
-    for (rows = database_query(plan->database, "check/chains", VALUES(plan->run_id));
-         query_next(rows);) {
-        const struct machine_form *form = machine_find(&pool->machine, query_text(rows, 0));
-        if (form)
-            chains[form - pool->machine.forms.items] = query_real(rows, 1);
-    }
-    add_members(pool, chains);
-    free(chains);
+    machine_load_checked(&pool->machine, plan->database, plan->run_id);
+    add_members(pool);
 }
 
 static bool suits_all(const struct member *candidate, struct member *const *chosen, size_t count)
@@ -111,8 +104,7 @@ static bool add_mix(struct pool *pool, struct member *const *chosen, const char 
     struct mix_part parts[CHECK_MIX_SIZE];
     for (size_t i = 0; i < CHECK_MIX_SIZE; i++)
         forms[i] = chosen[i]->form;
-    double cycles =
-        machine_least_cycles(&pool->machine, &(struct loop_body){forms, CHECK_MIX_SIZE});
+    double cycles = machine_least_cycles(&pool->machine, forms, CHECK_MIX_SIZE, 0);
     for (size_t i = 0; i < CHECK_MIX_SIZE; i++) {
         /* Divisors of the longest, so that all come round together. */
         unsigned rotation = 1;

@@ -69,18 +69,6 @@ uint64_t pattern_low_word(const struct pattern *pattern)
     return word;
 }
 
-void operand_write_name(const struct operand *operand, char name[OPERAND_NAME_SIZE])
-{
-    if (operand->position > 0)
-        text_copy(name, OPERAND_NAME_SIZE, (char[]){'o', 'p', (char)('0' + operand->position), 0});
-    else if (operand->field == FIELD_MASK)
-        text_copy(name, OPERAND_NAME_SIZE, "mask");
-    else if (operand->kind == OPERAND_REGISTER)
-        text_copy(name, OPERAND_NAME_SIZE, operand->name ? operand->name : "register");
-    else
-        snprintf(name, OPERAND_NAME_SIZE, "mem[%s]", gpr_name(operand->number));
-}
-
 static const char *rule_for_class(const struct subject *subject, const char *key, const char *data)
 {
     char classed[2 * OPERAND_NAME_SIZE];

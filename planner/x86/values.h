@@ -4,10 +4,6 @@
 #include "isa/x86/state.h"
 #include "planner/x86/rules.h"
 
-enum {
-    OPERAND_NAME_SIZE = 24,
-};
-
 /* As wide as the widest register. Narrower ones take its low bytes. */
 struct pattern {
     uint8_t bytes[STATE_VECTOR_BYTES];
@@ -27,8 +23,6 @@ struct pattern pattern_of_subnormal(enum element element);
 struct pattern pattern_of_lane_numbers(unsigned lane_bits);
 uint64_t pattern_low_word(const struct pattern *pattern);
 
-/* As results and rules name it: op2, mask, rax, mem[rsi]. */
-void operand_write_name(const struct operand *operand, char name[OPERAND_NAME_SIZE]);
 /* What a class such as `imm=1` or `cl=0` gives the operand that it names. NULL for any other. */
 const char *class_value(const char *data, const char *name);
 /* By the rules for the class `data`. `changes` says that the snippet will overwrite it. */

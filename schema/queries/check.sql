@@ -4,13 +4,13 @@
 -- name: seed
 SELECT uid FROM runs WHERE id = ?1;
 
--- name: chains
--- From each form's result to the next copy that reads it, or may wait for it falsely.
+-- name: chain
+-- From a form's result to the next copy that reads it, or may wait for it falsely.
 SELECT form, coalesce((SELECT max(round_trip) FROM pairs
                        WHERE form_id = forms.id AND source = destination AND data != 'subnormal'),
                       (SELECT min(cycles) * (uops > 1) FROM pairs WHERE form_id = forms.id),
                       iif(EXISTS (SELECT 1 FROM pairs WHERE form_id = forms.id), 0, NULL))
-FROM forms JOIN form_ports ON form_id = forms.id WHERE run_id = ?1;
+FROM forms JOIN form_ports ON form_id = forms.id WHERE forms.id = ?1;
 
 -- name: add_mix
 INSERT INTO check_mixes (job_id, helpers) VALUES (?1, ?2);

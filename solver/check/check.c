@@ -15,7 +15,7 @@ enum column {
 };
 
 /* A mix drops out if the machine no longer has one of its forms. */
-static void load_mixes(struct database *database, int64_t run_id, const struct machine *machine,
+static void load_mixes(struct database *database, int64_t run_id, struct machine *machine,
                        checked_mixes *mixes)
 {
     struct checked_mix mix = {0};
@@ -59,7 +59,7 @@ void check_solve(struct database *database, int64_t run_id)
     struct machine machine;
     checked_mixes mixes = {0};
     suspect_list suspects = {0};
-    machine_load(&machine, database, run_id, true);
+    machine_load_checked(&machine, database, run_id);
     load_mixes(database, run_id, &machine, &mixes);
     database_execute(database, "check/clear_predictions", VALUES(run_id));
     database_execute(database, "check/clear_suspects", VALUES(run_id));
@@ -68,11 +68,11 @@ void check_solve(struct database *database, int64_t run_id)
     for (int i = 0; i < FRICTION_COUNT; i++)
         database_execute(database, "check/set_friction",
                          VALUES(run_id, friction_names[i], machine.frictions[i]));
-    ARRAY_EACH(mix, &mixes) {
-        struct loop_body body = checked_mix_body(mix);
+    struct prediction prediction = {0};
+    ARRAY_EACH(mix, &mixes)
         database_execute(database, "check/set_prediction",
-                         VALUES(mix->job_id, machine_predict(&machine, &body).cycles));
-    }
+                         VALUES(mix->job_id, checked_mix_predict(&machine, mix, &prediction)));
+    prediction_free(&prediction);
     database_execute(database, "check/set_error", VALUES(run_id));
     suspects_find(&machine, &mixes, &suspects);
     ARRAY_EACH(suspect, &suspects)

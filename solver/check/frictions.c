@@ -13,11 +13,11 @@ static const double least_gain = 0.002;
 static double total_error(const struct machine *machine, const checked_mixes *mixes)
 {
     double error = 0;
-    ARRAY_EACH(mix, mixes) {
-        struct loop_body body = checked_mix_body(mix);
+    struct prediction prediction = {0};
+    ARRAY_EACH(mix, mixes)
         if (mix->is_for_fitting)
-            error += fabs(machine_predict(machine, &body).cycles / mix->measured - 1);
-    }
+            error += fabs(checked_mix_predict(machine, mix, &prediction) / mix->measured - 1);
+    prediction_free(&prediction);
     return error;
 }
 

@@ -12,7 +12,6 @@ struct checked_mix {
 
 typedef ARRAY(struct checked_mix) checked_mixes;
 
-static inline struct loop_body checked_mix_body(const struct checked_mix *mix)
-{
-    return (struct loop_body){mix->forms, CHECK_MIX_SIZE, mix->helpers};
-}
+/* `prediction` only lends its memory. */
+double checked_mix_predict(const struct machine *machine, const struct checked_mix *mix,
+                           struct prediction *prediction);

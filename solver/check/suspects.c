@@ -27,9 +27,7 @@ static double limit_without(const struct machine *machine, const struct checked_
     for (size_t i = 0; i < CHECK_MIX_SIZE; i++)
         if (!covers(suspect, mix->forms[i]))
             rest[count++] = mix->forms[i];
-    return count == CHECK_MIX_SIZE
-               ? -1
-               : machine_least_cycles(machine, &(struct loop_body){rest, count, mix->helpers});
+    return count == CHECK_MIX_SIZE ? -1 : machine_least_cycles(machine, rest, count, mix->helpers);
 }
 
 static void add_suspect(suspect_list *suspects, struct suspect suspect)
@@ -95,8 +93,8 @@ void suspects_find(const struct machine *machine, const checked_mixes *mixes,
 {
     double *limits = memory_allocate(mixes->count + 1, sizeof *limits);
     ARRAY_EACH(mix, mixes) {
-        struct loop_body body = checked_mix_body(mix);
-        limits[mix - mixes->items] = machine_least_cycles(machine, &body);
+        limits[mix - mixes->items] =
+            machine_least_cycles(machine, mix->forms, CHECK_MIX_SIZE, mix->helpers);
         if (mix->measured < contradiction_share * limits[mix - mixes->items])
             list_suspects(machine, mix, suspects);
     }

@@ -66,6 +66,7 @@ static struct machine make_machine(void)
         int kind = (int)(form - forms) % KINDS;
         double cycles = 1.0 / ports_count(ports[kind]);
         *form = (struct machine_form){.slots = 1,
+                                      .has_ports = true,
                                       .throughput = kind == DIVIDE ? 4 : cycles,
                                       .loads = kind == LOAD,
                                       .stores = kind == STORE,
@@ -74,45 +75,51 @@ static struct machine make_machine(void)
                                       .demand_count = 1,
                                       .port_cycles = cycles};
     }
-    return (struct machine){.load_ports = ports[LOAD],
-                            .slot_cycles = 1.0 / 6,
-                            .accesses_per_cycle = 3,
-                            .scattered_stores_per_cycle = NAN};
+    return (struct machine){
+        .load_ports = ports[LOAD],
+        .slot_cycles = 1.0 / 6,
+        .facts = {[FACT_ACCESSES_PER_CYCLE] = 3, [FACT_SCATTERED_STORES_PER_CYCLE] = NAN}};
 }
 
 #define PREDICT(machine, ...) predict(machine, (int[]){__VA_ARGS__, KINDS})
-static struct prediction predict(const struct machine *machine, const int *kinds)
+static double predict(const struct machine *machine, const int *kinds)
 {
-    const struct machine_form *body[16];
+    struct loop_instruction instructions[16] = {{0}};
     size_t count = 0;
     for (; kinds[count] != KINDS; count++)
-        body[count] = &forms[kinds[count]];
-    return machine_predict(machine, &(struct loop_body){body, count});
+        instructions[count].form = &forms[kinds[count]];
+    struct prediction prediction = {0};
+    machine_predict(machine, &(struct loop_body){instructions, count, .is_unordered = true},
+                    DETAIL_CYCLES, &prediction);
+    double cycles = prediction.cycles;
+    prediction_free(&prediction);
+    return cycles;
 }
 
 static void each_limit_can_be_the_greatest(void)
 {
     struct machine machine = make_machine();
-    CHECK_NEAR(PREDICT(&machine, MULTIPLY, MULTIPLY, SHUFFLE, SHUFFLE).cycles, 4.0 / 3, 1e-9);
-    CHECK_NEAR(PREDICT(&machine, LOAD, LOAD, LOAD, STORE, STORE).cycles, 5.0 / 3, 1e-9);
-    CHECK_NEAR(PREDICT(&machine, LOGIC, LOGIC, LOGIC, LOGIC, LOAD, LOAD, STORE).cycles, 7.0 / 6,
-               1e-9);
-    CHECK_NEAR(PREDICT(&machine, DIVIDE, ADD, DIVIDE).cycles, 8, 1e-9);
-    machine.accesses_per_cycle = NAN;
-    CHECK_NEAR(PREDICT(&machine, LOAD, LOAD, LOAD, STORE, STORE).cycles, 1, 1e-9);
+    CHECK_NEAR(PREDICT(&machine, MULTIPLY, MULTIPLY, SHUFFLE, SHUFFLE), 4.0 / 3, 1e-9);
+    CHECK_NEAR(PREDICT(&machine, LOAD, LOAD, LOAD, STORE, STORE), 5.0 / 3, 1e-9);
+    CHECK_NEAR(PREDICT(&machine, LOGIC, LOGIC, LOGIC, LOGIC, LOAD, LOAD, STORE), 7.0 / 6, 1e-9);
+    CHECK_NEAR(PREDICT(&machine, DIVIDE, ADD, DIVIDE), 8, 1e-9);
+    machine.facts[FACT_ACCESSES_PER_CYCLE] = NAN;
+    CHECK_NEAR(PREDICT(&machine, LOAD, LOAD, LOAD, STORE, STORE), 1, 1e-9);
 }
 
 static checked_mixes measure_mixes(const struct machine *truth)
 {
     checked_mixes mixes = {0};
+    struct prediction prediction = {0};
     for (int i = 0; i < 1500; i++) {
         struct checked_mix *mix = ARRAY_PUSH(&mixes);
         *mix = (struct checked_mix){.is_for_fitting = i % 3 == 0};
         TABLE_EACH(form, mix->forms)
             *form = &forms[test_random(DIVIDE) + KINDS * test_random(FORMS_OF_A_KIND)];
-        struct loop_body body = checked_mix_body(mix);
-        mix->measured = machine_predict(truth, &body).cycles * (1 + (double)test_random(11) * 1e-3);
+        mix->measured =
+            checked_mix_predict(truth, mix, &prediction) * (1 + (double)test_random(11) * 1e-3);
     }
+    prediction_free(&prediction);
     return mixes;
 }
 

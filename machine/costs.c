@@ -1,0 +1,64 @@
+/* The slots and ports that each instruction takes where it stands. */
+#include "machine/workspace.h"
+
+#include <math.h>
+
+static void add_form_uses(const struct machine_form *form, bool only_memory,
+                          struct instruction_cost *cost)
+{
+    for (size_t i = 0; i < form->demand_count; i++)
+        if (!only_memory || form->demand_kinds[i] != UOP_COMPUTE)
+            cost->uses[cost->use_count++] =
+                (struct port_use){form->demands[i].ports, form->demand_uops[i],
+                                  form->demands[i].cycles, form->demand_kinds[i]};
+}
+
+static void add_plain_accesses(const struct machine *machine,
+                               const struct loop_instruction *instruction,
+                               struct instruction_cost *cost)
+{
+    if (instruction->load.size > 0 && machine->load_ports)
+        cost->uses[cost->use_count++] = (struct port_use){machine->load_ports, 1, 1, UOP_LOAD};
+    if (instruction->store.size > 0 && machine->store_ports)
+        cost->uses[cost->use_count++] = (struct port_use){machine->store_ports, 1, 1, UOP_STORE};
+}
+
+static void note_gaps(assumption_list *assumptions, int index, const struct machine_form *form)
+{
+    if (isnan(form->slots))
+        assumption_add(assumptions, ASSUMED_FIGURE, index,
+                       "the uops and ports of `%s` are unknown: one slot, and its throughput",
+                       form->name);
+    else if (!form->has_ports)
+        assumption_add(assumptions, ASSUMED_FIGURE, index,
+                       "the ports of `%s` are unknown: only its slots and throughput count",
+                       form->name);
+    else if (!form->are_ports_settled || !form->is_throughput_settled)
+        assumption_add(assumptions, ASSUMED_FIGURE, index, "the figures of `%s` did not settle",
+                       form->name);
+}
+
+void costs_find(struct workspace *workspace)
+{
+    const struct loop_body *body = workspace->body;
+    for (size_t i = 0; i < body->count; i++) {
+        const struct loop_instruction *instruction = &body->instructions[i];
+        const struct machine_form *form = instruction->form;
+        struct instruction_cost *cost = ARRAY_PUSH(&workspace->prediction->costs);
+        cost->use_count = 0;
+        cost->slots = (form && !isnan(form->slots) ? form->slots : 1) + instruction->extra_slots -
+                      instruction->is_fused;
+        cost->latency = NAN;
+        cost->has_ports = form && form->has_ports;
+        cost->is_fused = instruction->is_fused || (i > 0 && instruction[-1].is_fused);
+        cost->is_idiom = instruction->is_idiom;
+        cost->is_eliminated = form && form->is_eliminated;
+        cost->is_forwarded = cost->is_renamed = cost->is_critical = false;
+        if (!cost->has_ports)
+            add_plain_accesses(workspace->machine, instruction, cost);
+        else if (!instruction->is_idiom || form->idiom_needs_ports)
+            add_form_uses(form, instruction->is_fused, cost);
+        if (form && !body->is_unordered)
+            note_gaps(&workspace->prediction->assumptions, (int)i, form);
+    }
+}
