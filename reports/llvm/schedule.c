@@ -69,8 +69,9 @@ enum {
     OPCODE_SYNTAX,
     OPCODE_LOCK,
     OPCODE_REP,
-    OPCODE_FORM, /* the encoding starts here */
-    OPCODE_END = OPCODE_FORM + 17,
+    OPCODE_FORM,                     /* the encoding starts here */
+    OPCODE_SCHEME = OPCODE_FORM + 7, /* from here on it is the same with the operands swapped */
+    OPCODE_END = OPCODE_SCHEME + 10,
 };
 
 /* Some fields go by another name in older sources. */
@@ -88,8 +89,8 @@ static const char *const kinds[] = {
     "SchedAlias:SchedModel:MatchRW:AliasRW",
     "DAGOperand:MIOperandInfo:OperandType",
     "Instruction:OutOperandList:InOperandList:Defs:Uses:SchedRW:Predicates:AsmString:hasLockPrefix:"
-    "hasREPPrefix:Form:Opcode:OpMap:OpPrefix:OpEnc:OpSize:AdSize:hasREX_W:HasVEX_W:hasVEX_L:"
-    "hasVEX_4V:hasEVEX_L2:hasEVEX_K:hasEVEX_Z:hasEVEX_B:hasEVEX_NF:explicitOpPrefix",
+    "hasREPPrefix:Form:Opcode:OpMap:OpPrefix:hasREX_W:HasVEX_W:hasVEX_4V:OpEnc:OpSize:AdSize:"
+    "hasVEX_L:hasEVEX_L2:hasEVEX_K:hasEVEX_Z:hasEVEX_B:hasEVEX_NF:explicitOpPrefix",
     "InstRW:SchedModel:OperandReadWrites:Instrs",
     NULL};
 
@@ -451,6 +452,7 @@ void schedule_append_signature(struct buffer *key, const struct sched_opcode *op
 {
     buffer_printf(key, "%.*s ", (int)strcspn(opcode->syntax, " "), opcode->syntax);
     append_fields(key, opcode->record, OPCODE_OUTS, OPCODE_LIST);
+    append_fields(key, opcode->record, OPCODE_SCHEME, OPCODE_END);
 }
 
 bool schedule_features(const struct schedule *schedule, const char *cpu, struct words *features,
