@@ -13,6 +13,7 @@ enum key {
     KEY_MODE,
     KEY_MCPU,
     KEY_LLVM_BIN,
+    KEY_LLVM_SRC,
     KEY_OUTPUT = 'o',
 };
 
@@ -30,6 +31,38 @@ static void refuse_format(const struct argp_state *state, const char *name)
     if (name)
         argp_error(state, "--to takes one of %s, not `%s`", buffer_text(&list), name);
     argp_error(state, "expected --to with one of %s", buffer_text(&list));
+}
+
+static void check_option(const struct argp_state *state, const struct export_format *chosen,
+                         const char *option, bool is_given, unsigned traits)
+{
+    static struct buffer list;
+    if (!is_given || (chosen->traits & traits))
+        return;
+    for (const struct export_format *format = export_formats; format->name; format++)
+        if (format->traits & traits)
+            buffer_printf(&list, "%s%s", list.size > 0 ? " or " : "", format->name);
+    argp_error(state, "%s is for --to %s", option, buffer_text(&list));
+}
+
+static void check_request(const struct argp_state *state, const struct request *request)
+{
+    const struct export_format *format = request->format;
+    const struct export_request *work = &request->work;
+    if (!format) {
+        refuse_format(state, NULL);
+        return;
+    }
+    check_option(state, format, "--mode", work->mode, EXPORT_TAKES_MODE);
+    check_option(state, format, "--mcpu", work->mcpu, EXPORT_TAKES_MCPU);
+    check_option(state, format, "--llvm-bin", work->llvm_bin, EXPORT_TAKES_LLVM_BIN);
+    check_option(state, format, "--llvm-src", work->llvm_src,
+                 EXPORT_TAKES_LLVM_SRC | EXPORT_NEEDS_LLVM_SRC);
+    if ((format->traits & EXPORT_NEEDS_LLVM_SRC) && !(work->llvm_src && *work->llvm_src))
+        argp_error(state,
+                   "--to %s needs --llvm-src with the root of an llvm-project tree; "
+                   "`scripts/llvm-sources DIR` makes one",
+                   format->name);
 }
 
 static error_t parse(int key, char *text, struct argp_state *state)
@@ -53,11 +86,10 @@ static error_t parse(int key, char *text, struct argp_state *state)
         request->work.llvm_bin = text;
     } else if (key == KEY_OUTPUT) {
         request->path = text;
-    } else if (key == ARGP_KEY_END && !request->format) {
-        refuse_format(state, NULL);
-    } else if (key == ARGP_KEY_END && request->format->write != export_exegesis &&
-               (request->work.mode || request->work.mcpu || request->work.llvm_bin)) {
-        argp_error(state, "--mode, --mcpu and --llvm-bin are for --to exegesis");
+    } else if (key == KEY_LLVM_SRC) {
+        request->work.llvm_src = text;
+    } else if (key == ARGP_KEY_END) {
+        check_request(state, request);
     } else {
         return ARGP_ERR_UNKNOWN;
     }
@@ -86,22 +118,25 @@ static const struct argp own_options = {
             {"mode", KEY_MODE, "MODE",
              .doc = "For exegesis, latency (default), inverse_throughput or uops"},
             {"mcpu", KEY_MCPU, "NAME",
-             .doc = "For exegesis, LLVM's model (default: the run's CPU)"},
+             .doc = "LLVM's name for the CPU (default: the run's). For llvm-model it may be a new "
+                    "one"},
             {"llvm-bin", KEY_LLVM_BIN, "DIR",
-             .doc = "For exegesis, LLVM's tools (default: the newest installed)"},
+             .doc = "LLVM's tools (default: the newest installed)"},
+            {"llvm-src", KEY_LLVM_SRC, "DIR",
+             .doc = "The root of an llvm-project tree, as scripts/llvm-sources makes one"},
             {0}},
     .parser = parse,
     .help_filter = list_formats};
 
 static const struct syntax syntax = {
     .description = "Writes the newest results of each CPU, or those of one run, for other tools.",
-    .groups = {&own_options, &database_options, &run_options}};
+    .groups = {&own_options, &database_options, &run_options, &host_options}};
 
 static bool export(struct database *database, const struct options *options, struct error *error)
 {
     const struct request *request = options->own;
     struct output_file file;
-    if ((!request->format->is_of_models &&
+    if ((!(request->format->traits & EXPORT_HAS_NO_SCOPE) &&
          !scope_choose(database, options->run_id, SCOPE_SNIPPETS, error)) ||
         !output_file_open(&file, request->path, error))
         return false;
@@ -109,6 +144,7 @@ static bool export(struct database *database, const struct options *options, str
     work.database = database;
     work.output = file.stream;
     work.run_id = options->run_id;
+    work.shows_host = options->shows_host;
     return output_file_close(&file, request->format->write(&work, error), error);
 }
 

@@ -20,7 +20,8 @@ static void write_line(FILE *output, const struct query *rows, bool is_header, s
 bool export_csv(const struct export_request *request, struct error *error)
 {
     struct buffer line = {0};
-    struct query *rows = database_query(request->database, "export/csv", NO_VALUES);
+    struct query *rows =
+        database_query(request->database, "export/csv", VALUES(request->shows_host));
     for (bool is_first = true; query_next(rows); is_first = false) {
         if (is_first)
             write_line(request->output, rows, true, &line);

@@ -4,7 +4,9 @@ const struct export_format export_formats[] = {
     {"csv", "one row for each CPU and form", export_csv},
     {"json", "the same, with each latency, throughput and port set", export_json},
     {"uops-xml", "the shape of uops.info's instructions.xml", export_uops_xml},
-    {"tablegen", "suggested records for the findings of `opsweep compare`", export_tablegen, true},
-    {"exegesis", "llvm-exegesis's YAML, for one --mode", export_exegesis},
+    {"tablegen", "suggested records for the findings of `opsweep compare`", export_tablegen,
+     EXPORT_HAS_NO_SCOPE},
+    {"exegesis", "llvm-exegesis's YAML, for one --mode", export_exegesis,
+     EXPORT_TAKES_MODE | EXPORT_TAKES_MCPU | EXPORT_TAKES_LLVM_BIN},
     {0},
 };

@@ -10,15 +10,26 @@ struct export_request {
     FILE *output;
     int64_t run_id;                     /* 0 for the newest results */
     const char *model_label;            /* NULL for the newest model */
-    const char *mode, *mcpu, *llvm_bin; /* for exegesis; NULL for the defaults */
+    const char *mode, *mcpu, *llvm_bin; /* NULL for the defaults */
+    const char *llvm_src;
+    bool shows_host;
 };
 
 typedef bool export_writer(const struct export_request *request, struct error *error);
 
+enum export_trait {
+    EXPORT_TAKES_MODE = 1 << 0,
+    EXPORT_TAKES_MCPU = 1 << 1,
+    EXPORT_TAKES_LLVM_BIN = 1 << 2,
+    EXPORT_TAKES_LLVM_SRC = 1 << 3,
+    EXPORT_NEEDS_LLVM_SRC = 1 << 4,
+    EXPORT_HAS_NO_SCOPE = 1 << 5, /* it reads a stored comparison, or a machine */
+};
+
 struct export_format {
     const char *name, *summary;
     export_writer *write;
-    bool is_of_models; /* it reads a stored comparison, and needs no `scope` */
+    unsigned traits;
 };
 
 /* Ends with a NULL name. */

@@ -3,7 +3,8 @@
 
 bool export_json(const struct export_request *request, struct error *error)
 {
-    struct query *rows = database_query(request->database, "export/json", NO_VALUES);
+    struct query *rows =
+        database_query(request->database, "export/json", VALUES(request->shows_host));
     fputc('[', request->output);
     for (const char *separator = "\n"; query_next(rows); separator = ",\n")
         fprintf(request->output, "%s%s", separator, query_text(rows, 0));

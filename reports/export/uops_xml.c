@@ -85,7 +85,7 @@ bool export_uops_xml(const struct export_request *request, struct error *error)
     while (query_next(rows))
         write_attributes(output, rows, 0, query_column_count(rows));
     fputs(">\n", output);
-    rows = database_query(request->database, "export/xml_forms", NO_VALUES);
+    rows = database_query(request->database, "export/xml_forms", VALUES(request->shows_host));
     for (bool is_first = true; query_next(rows); is_first = false) {
         bool is_new_extension = changes(&extension, query_text(rows, EXTENSION));
         if (changes(&form, query_text(rows, FORM)) || is_new_extension) {

@@ -3,6 +3,7 @@
 #include "support/folder.h"
 #include "support/text.h"
 
+#include <errno.h>
 #include <glob.h>
 #include <libgen.h>
 #include <stdio.h>
@@ -103,12 +104,12 @@ static bool open_directory(struct llvm *llvm, const char *directory, struct erro
 }
 
 /* Follows links, because /usr/bin/llvm-mca-22 has its unnumbered fellows in another folder. */
-static void add_directories(text_list *directories, const char *folder)
+static void add_directories(text_list *directories, const char *folder, struct error *error)
 {
-    struct buffer pattern = {0};
-    buffer_printf(&pattern, "%s/llvm-mca*", folder);
     glob_t found = {0};
-    glob(buffer_text(&pattern), 0, NULL, &found);
+    if (glob(path_join(folder, "llvm-mca*").text, GLOB_ERR, NULL, &found) == GLOB_ABORTED &&
+        errno == EMFILE)
+        error_set_errno(error, "cannot look for llvm-mca in %s", folder);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         char path[PATH_MAX];
         const char *directory = realpath(found.gl_pathv[i], path) ? dirname(path) : NULL;
@@ -116,9 +117,9 @@ static void add_directories(text_list *directories, const char *folder)
             text_list_add(directories, directory);
     }
     globfree(&found);
-    buffer_free(&pattern);
 }
 
+/* The error is that of the last step that failed, if any did. */
 bool llvm_find(struct llvm *llvm, const char *directory, struct error *error)
 {
     if (directory)
@@ -126,9 +127,11 @@ bool llvm_find(struct llvm *llvm, const char *directory, struct error *error)
     const char *path = getenv("PATH");
     text_list folders = {0};
     text_list directories = {0};
+    error_set(error, "llvm-mc and llvm-mca are not on PATH; install the package llvm (Debian: "
+                     "llvm-22, or the newest on offer), or name their folder with --llvm-bin");
     text_list_split(&folders, path ? path : "/usr/bin", ":");
     ARRAY_EACH(folder, &folders)
-        add_directories(&directories, *folder);
+        add_directories(&directories, *folder, error);
     *llvm = (struct llvm){0};
     ARRAY_EACH(candidate, &directories) {
         struct llvm other;
@@ -138,8 +141,5 @@ bool llvm_find(struct llvm *llvm, const char *directory, struct error *error)
     }
     text_list_free(&folders);
     text_list_free(&directories);
-    return llvm->version[0] ||
-           error_set(error, "llvm-mc and llvm-mca are not on PATH; install the package llvm "
-                            "(Debian: llvm-22, or the newest on offer), or name their folder with "
-                            "--llvm-bin");
+    return llvm->version[0];
 }

@@ -1,6 +1,7 @@
 -- name: csv
 SELECT run_id, form, mnemonic, isa, status, latency_min, latency_max, throughput, uops, ports,
-       coalesce(note, skip_reason) AS note, encoding, uarch, cpu_model, microcode, host,
+       coalesce(note, skip_reason) AS note, encoding, uarch, cpu_model, microcode,
+       iif(?1, host, NULL) AS host,
        latency_status, throughput_status, ports_status, latency_reason, throughput_reason, ports_reason
 FROM scope_summary ORDER BY cpu, form;
 
@@ -9,7 +10,7 @@ SELECT json_object(
     'run_id', run_id, 'form', form, 'mnemonic', mnemonic, 'isa', isa, 'status', status,
     'latency_min', latency_min, 'latency_max', latency_max, 'throughput', throughput, 'uops', uops,
     'ports', ports, 'note', coalesce(note, skip_reason), 'encoding', encoding, 'uarch', uarch,
-    'cpu_model', cpu_model, 'microcode', microcode, 'host', host,
+    'cpu_model', cpu_model, 'microcode', microcode, 'host', iif(?1, host, NULL),
     'latency_status', latency_status, 'throughput_status', throughput_status,
     'ports_status', ports_status, 'latency_reason', latency_reason,
     'throughput_reason', throughput_reason, 'ports_reason', ports_reason,
@@ -56,7 +57,8 @@ SELECT form, coalesce(isa, 'OTHER'), operands, latency_id,
                              ' (' || replace(substr(form, gap + 1), 'imm', 'i') || ')'),
                       form)) AS string,
        form,
-       coalesce(names.name, upper(replace(uarch, 'znver', 'zen'))) AS name, cpu_model AS cpu, host,
+       coalesce(names.name, upper(replace(uarch, 'znver', 'zen'))) AS name, cpu_model AS cpu,
+       iif(?1, host, NULL) AS host,
        iif(throughput IS NULL, NULL, printf('%.2f', throughput)) AS TP_loop,
        iif(throughput IS NULL, NULL, printf('%.2f', throughput)) AS TP_unrolled,
        CAST(round(uops) AS INTEGER) AS uops, ports, nullif(status, 'ok') AS status,

@@ -17,12 +17,23 @@ static void create_with_awkward_names(void)
 static void csv_keeps_text_from_being_formulas(void)
 {
     create_with_awkward_names();
-    const char *csv = OUTPUT(EXPECT(0, "export", "--to", "CSV"));
+    const char *csv = OUTPUT(EXPECT(0, "export", "--to", "CSV", "--with-host"));
     CHECK(text_starts_with(csv,
                            "run_id,form,mnemonic,isa,status,latency_min,latency_max,throughput"));
     CHECK_CONTAINS(csv, "\n1,\"add r64, m64\",add,I86,ok,1.0,5.02,0.33,1.0,1*ALU0123+1*LD012,");
     CHECK_CONTAINS(csv, ",\"'@SUM(A1), \"\"x\"\"\",");
     CHECK_CONTAINS(csv, ",'=1+1,ok,ok,ok,,,\n");
+}
+
+static void the_host_is_left_out_unless_asked_for(void)
+{
+    static const char *const formats[] = {"csv", "json", "uops-xml"};
+    results_create(DB);
+    test_sql(DB, "UPDATE runs SET host = 'secret-host'");
+    TABLE_EACH(format, formats) {
+        CHECK(!strstr(OUTPUT(EXPECT(0, "export", "--to", *format)), "secret-host"));
+        CHECK_CONTAINS(OUTPUT(EXPECT(0, "export", "--to", *format, "--with-host")), "secret-host");
+    }
 }
 
 static void json_holds_every_latency(void)
@@ -119,6 +130,7 @@ static void an_output_file_is_whole_or_untouched(void)
 }
 
 const struct test tests[] = {TEST(csv_keeps_text_from_being_formulas),
+                             TEST(the_host_is_left_out_unless_asked_for),
                              TEST(json_holds_every_latency),
                              TEST(xml_has_the_shape_of_uops_info),
                              TEST(each_metric_comes_from_the_newest_run_that_has_it),
