@@ -6,10 +6,10 @@ SELECT uid FROM runs WHERE id = ?1;
 
 -- name: chain
 -- From a form's result to the next copy that reads it, or may wait for it falsely.
-SELECT form, coalesce((SELECT max(round_trip) FROM pairs
-                       WHERE form_id = forms.id AND source = destination AND data != 'subnormal'),
-                      (SELECT min(cycles) * (uops > 1) FROM pairs WHERE form_id = forms.id),
-                      iif(EXISTS (SELECT 1 FROM pairs WHERE form_id = forms.id), 0, NULL))
+SELECT coalesce((SELECT max(round_trip) FROM pairs
+                 WHERE form_id = forms.id AND source = destination AND data != 'subnormal'),
+                (SELECT min(cycles) * (uops > 1) FROM pairs WHERE form_id = forms.id),
+                iif(EXISTS (SELECT 1 FROM pairs WHERE form_id = forms.id), 0, NULL))
 FROM forms JOIN form_ports ON form_id = forms.id WHERE forms.id = ?1;
 
 -- name: add_mix
