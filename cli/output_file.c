@@ -7,7 +7,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -48,9 +47,8 @@ static void follow_links(const char *path, struct buffer *target)
  * system cannot do that, it lies elsewhere and is copied in at the end. */
 static void open_draft(struct output_file *file)
 {
-    const char *target = buffer_text(&file->target);
     struct buffer folder = {0};
-    buffer_printf(&folder, "%.*s.", (int)(basename(target) - target), target);
+    file_append_folder(&folder, buffer_text(&file->target));
     int draft = open(buffer_text(&folder), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
     file->is_beside = draft >= 0;
     if (file->is_beside)
@@ -118,8 +116,8 @@ static bool put_in_place(const struct output_file *file)
     char source[32];
     snprintf(source, sizeof source, "/proc/self/fd/%d", draft);
     struct buffer passing = {0};
-    buffer_printf(&passing, "%.*s.opsweep-%d.part", (int)(basename(target) - target), target,
-                  getpid());
+    file_append_folder(&passing, target);
+    buffer_printf(&passing, "/.opsweep-%d.part", getpid());
     const char *name = buffer_text(&passing);
     sigset_t all;
     sigset_t before;

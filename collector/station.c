@@ -10,6 +10,9 @@
 enum {
     /* With the pauses between them, these last for ten seconds. */
     MOST_MISHAPS_IN_A_ROW = 150,
+    /* Where each takes a while, so many and that time are enough. */
+    MOST_SLOW_MISHAPS = 5,
+    PATIENCE_SECONDS = 10,
 };
 
 double station_pause_seconds = 1e-3;
@@ -56,13 +59,15 @@ size_t station_run(struct station *station, const struct runner_request *request
         station->replies = memory_allocate(ORDER_MAX_JOBS, sizeof *station->replies);
     struct runner_batch batch = {requests, MIN(count, ORDER_MAX_JOBS), meter, &station->patience,
                                  station->replies};
+    double start = timer_now();
     for (int mishaps = 0;; mishaps++) {
         size_t replies = runner_link_run(&station->link, &batch, error);
         size_t done = replies > 0 ? drop_mishap(station->replies, replies, error) : 0;
         if (done > 0 || (replies == 0 && !station->link.may_recover) || station_must_stop(station))
             return done;
         /* A user's code may be what uses up the memory, and must not hold back the rest. */
-        if (mishaps == MOST_MISHAPS_IN_A_ROW)
+        if (mishaps >=
+            (timer_now() - start > PATIENCE_SECONDS ? MOST_SLOW_MISHAPS : MOST_MISHAPS_IN_A_ROW))
             return replies > 0 && requests->code.traits & JOB_IS_USERS_CODE &&
                    station->replies->outcome != OUTCOME_NOT_STARTED;
         timer_sleep(mishaps * station_pause_seconds);

@@ -6,6 +6,7 @@
 #include "schema/reader_copy.h"
 #include "schema/sqlite.h"
 #include "schema/upgrade.h"
+#include "support/file.h"
 #include "support/text.h"
 #include "support/timer.h"
 
@@ -100,15 +101,28 @@ static void get_past_leftovers(struct database *database)
     }
 }
 
-/* SQLite would blame the disk for a folder, and wait for ever on a pipe. */
-static bool check_path(const char *path, struct error *error)
+/* SQLite would blame the disk for a folder, wait for ever on a pipe, and call a file missing that
+ * it may not create. */
+static bool check_path(const char *path, enum database_access wanted, struct error *error)
 {
     struct stat file;
-    if (!path || stat(path, &file) != 0 || S_ISREG(file.st_mode))
+    if (!path)
         return true;
-    return S_ISDIR(file.st_mode)
-               ? error_set(error, "%s is a folder; name a file, such as %s/opsweep.db", path, path)
-               : error_set(error, "%s is a pipe or a device, and a database must be a file", path);
+    if (stat(path, &file) == 0)
+        return S_ISREG(file.st_mode) ||
+               (S_ISDIR(file.st_mode)
+                    ? error_set(error, "%s is a folder; name a file, such as %s/opsweep.db", path,
+                                path)
+                    : error_set(error, "%s is a pipe or a device, and a database must be a file",
+                                path));
+    struct buffer folder = {0};
+    file_append_folder(&folder, path);
+    bool ok =
+        wanted != DATABASE_CREATE || access(buffer_text(&folder), W_OK) == 0 ||
+        error_set(error, "cannot create %s: %s; check that its folder exists and can be written",
+                  path, strerror(errno));
+    buffer_free(&folder);
+    return ok;
 }
 
 static bool connect(struct database *database, enum database_access access, int64_t *version,
@@ -117,7 +131,7 @@ static bool connect(struct database *database, enum database_access access, int6
     static const int flags[] = {[DATABASE_READ] = SQLITE_OPEN_READONLY,
                                 [DATABASE_WRITE] = SQLITE_OPEN_READWRITE,
                                 [DATABASE_CREATE] = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE};
-    if (!check_path(database->path, error))
+    if (!check_path(database->path, access, error))
         return false;
     if (open_file(database->path, flags[access], "", &database->connection) != SQLITE_OK) {
         if (access != DATABASE_CREATE && sqlite3_system_errno(database->connection) == ENOENT)

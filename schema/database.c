@@ -10,8 +10,6 @@ static const char *remedy_for(int code, int cause)
 {
     if (code == SQLITE_IOERR_LOCK || code == SQLITE_IOERR_RDLOCK || cause == ENOLCK)
         return "; its file system has no working locks, so keep it on a local disk";
-    if (cause == ENOENT)
-        return "; check that its folder exists";
     struct rlimit size;
     if ((cause == EFBIG || code == SQLITE_IOERR_WRITE || code == SQLITE_IOERR_SHMSIZE) &&
         getrlimit(RLIMIT_FSIZE, &size) == 0 && size.rlim_cur != RLIM_INFINITY)

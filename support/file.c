@@ -46,6 +46,11 @@ bool file_read_line(char *line, size_t size, const char *path_format, ...)
     return ok;
 }
 
+void file_append_folder(struct buffer *folder, const char *path)
+{
+    buffer_printf(folder, "%.*s.", (int)(basename(path) - path), path);
+}
+
 bool file_is_same(const char *left, const char *right)
 {
     struct stat first;
