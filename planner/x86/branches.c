@@ -1,6 +1,6 @@
 #include "planner/x86/branches.h"
 
-#include "planner/x86/stream.h"
+#include "isa/x86/jump_padding.h"
 
 #include <string.h>
 
@@ -41,6 +41,26 @@ void branches_set_condition(struct snippet *snippet, const struct form *form)
     uint8_t first = snippet_constant(snippet, gpr_place(0), &left);
     uint8_t second = snippet_constant(snippet, gpr_place(0), &right);
     EMIT(snippet, "cmp r64, r64", .registers = {first, second});
+}
+
+void branches_pad_last(struct snippet *snippet, size_t start)
+{
+    struct buffer *code = &snippet->body.code;
+    size_t size = code->size - start;
+    size_t padding = jump_padding(snippet->state.code_address + start, size);
+    if (padding == 0 || padding > LONGEST_NOP)
+        return;
+    buffer_append(code, (uint8_t[LONGEST_NOP]){0}, padding);
+    memmove(code->data + start + padding, code->data + start, size);
+    jump_padding_write(code->data + start, padding);
+    snippet->body.instructions++;
+}
+
+void branches_emit(struct stream *stream)
+{
+    size_t start = stream->binding.snippet->body.code.size;
+    stream_emit(stream);
+    branches_pad_last(stream->binding.snippet, start);
 }
 
 static size_t next_boundary(const struct snippet *snippet, unsigned spacing)
@@ -130,7 +150,9 @@ static void emit_calls_and_return(struct stream *stream, struct layout layout)
     stream_emit(stream);
     pad_to(snippet, 2 * function);
     for (unsigned i = 0; i < layout.copies; i++) {
+        size_t start = snippet->body.code.size;
         EMIT(snippet, "call rel32", .immediate = 0);
+        branches_pad_last(snippet, start);
         aim_last_branch(snippet, 4, function);
         for (unsigned filled = 16; filled <= layout.spacing / 2; filled += 8)
             EMIT(snippet, "nop m32", .address.displacement = 0);
@@ -155,7 +177,7 @@ bool branches_build(struct snippet *snippet, const struct subject *subject,
     branches_set_condition(snippet, form);
     if (falls_through)
         while (stream.emitted < layout.copies)
-            stream_emit(&stream);
+            branches_emit(&stream);
     else if (text_equal(form->mnemonic, "ret") && !form->is_far)
         emit_calls_and_return(&stream, layout);
     else

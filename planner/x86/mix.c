@@ -119,6 +119,8 @@ static void emit_copy(struct mix *mix, size_t index)
             binding_break_flags(&stream->binding);
         if (form_uses_file(stream->binding.form, FILE_X87))
             x87_emit_alone(&stream->binding);
+        else if (stream->binding.form->branch != BRANCH_NONE)
+            branches_emit(stream);
         else
             stream_emit(stream);
         if (index == 0 && mix->breaks_flags_after)

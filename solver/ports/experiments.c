@@ -122,7 +122,8 @@ static void discover(struct port_model *model, const experiment_list *all, const
     ARRAY_EACH(experiment, all) {
         if (text_equal(experiment->label, "slots"))
             model->added[experiment->subject][experiment->blocker] =
-                added_cycles(model, experiment);
+                added_cycles(model, experiment) -
+                experiment->helpers * model->blockers[experiment->blocker].cycles;
         if (!text_equal(experiment->label, "together"))
             continue;
         has_rivalries = true;
