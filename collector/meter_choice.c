@@ -1,6 +1,8 @@
 #include "collector/meter_choice.h"
 
 #include "collector/known_loop.h"
+#include "collector/perf/system.h"
+#include "support/file.h"
 
 #include <stdio.h>
 
@@ -62,6 +64,20 @@ bool meter_choose_here(struct meter_choice *choice, const char *wanted, const te
     return true;
 }
 
+int meter_trial_cpu(const struct core_group *group)
+{
+    char list[4096];
+    cpu_set_t watched;
+    struct error ignored;
+    if (file_read_line(list, sizeof list, "%s/proc/sys/kernel/watchdog_cpumask",
+                       perf_system->root) &&
+        cpu_list_parse(list, &watched, &ignored))
+        ARRAY_EACH(cpu, &group->cores)
+            if (CPU_ISSET((size_t)*cpu, &watched))
+                return *cpu;
+    return group->cores.items[0];
+}
+
 bool meter_open_setup(struct counter_setup *setup, const struct core_group *group,
                       struct error *error)
 {
@@ -77,8 +93,9 @@ bool meter_choose(struct meter_choice *choice, const char *wanted, const text_li
                   const struct core_group *group, struct error *error)
 {
     cpu_set_t own;
-    if (sched_getaffinity(0, sizeof own, &own) != 0 || !cores_pin(group->cores.items[0]))
-        return error_set_errno(error, "cannot move to CPU %d", group->cores.items[0]);
+    int cpu = meter_trial_cpu(group);
+    if (sched_getaffinity(0, sizeof own, &own) != 0 || !cores_pin(cpu))
+        return error_set_errno(error, "cannot move to CPU %d", cpu);
     struct counter_setup setup;
     bool ok = meter_open_setup(&setup, group, error) &&
               meter_choose_here(choice, wanted, events, &setup, error);

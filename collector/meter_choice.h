@@ -20,6 +20,9 @@ bool meter_choose(struct meter_choice *choice, const char *wanted, const text_li
 /* The same for the calling thread's core, with a set-up that is already open. */
 bool meter_choose_here(struct meter_choice *choice, const char *wanted, const text_list *events,
                        const struct counter_setup *setup, struct error *error);
+/* Where to try what fits. The NMI watchdog holds a counter, but not on `nohz_full` cores, and what
+ * fits beside it fits on all. */
+int meter_trial_cpu(const struct core_group *group);
 /* Opens the set-up of the group's cores, with the user's table if OPSWEEP_COUNTERS names one. */
 bool meter_open_setup(struct counter_setup *setup, const struct core_group *group,
                       struct error *error);

@@ -25,6 +25,9 @@ enum job_trait {
     /* Has a process to itself, and the median of all its samples as its result. The queue sets this
      * on every job of a run that is not a sweep. */
     JOB_IS_USERS_CODE = 1 << 7,
+    JOB_LOCKS_MEMORY = 1 << 14, /* some cores count what follows a locked access more than once */
+    /* Keep the loop's own jump off the boundaries that the core dislikes. The worker sets this. */
+    JOB_PADS_BACK_EDGE = 1 << 15,
 };
 
 /* The collector runs `setup`, then loops over `unroll` copies of `body` followed by `rewind`. */

@@ -11,6 +11,9 @@ enum {
     CYCLES_PER_HARMLESS_MISS = 2000,
     /* So many bad readings running are the loop's own doing, and no accident. */
     LASTING_STRIKES = 2,
+    /* An interrupt counts as an instruction. Only a sample this long cannot escape them, and one of
+     * them costs it about 1%. */
+    CYCLES_PER_HARMLESS_INTERRUPT = 200000,
 };
 
 void counter_reader_restart(struct counter_reader *reader)
@@ -96,14 +99,23 @@ static enum rejection rejection_for_misses(const struct counter *counter, uint32
     }
 }
 
+/* An interrupt in the short run makes the difference too small. */
+static bool is_as_planned(const struct counter_reader *reader, const struct counted_loop *loop,
+                          uint64_t iterations, int64_t count)
+{
+    int64_t excess = count - (int64_t)(loop->instructions * iterations);
+    int64_t interrupts = (int64_t)(reader->cycles / CYCLES_PER_HARMLESS_INTERRUPT);
+    return loop->instructions == 0 ||
+           (excess >= -interrupts && (excess <= interrupts || loop->traits & JOB_LOCKS_MEMORY));
+}
+
 static enum rejection validate(struct counter_reader *reader, const struct counted_loop *loop,
                                uint64_t iterations, size_t index, int64_t count)
 {
     const struct counter *counter = &reader->request->counters[index];
     if (counter->duty == DUTY_INSTRUCTIONS)
-        return loop->instructions == 0 || (uint64_t)count == loop->instructions * iterations
-                   ? SAMPLE_ACCEPTED
-                   : REJECTED_INSTRUCTION_COUNT;
+        return is_as_planned(reader, loop, iterations, count) ? SAMPLE_ACCEPTED
+                                                              : REJECTED_INSTRUCTION_COUNT;
     enum rejection rejection = rejection_for_misses(counter, loop->traits);
     if ((double)count <= HARMLESS_MISSES + reader->cycles / CYCLES_PER_HARMLESS_MISS)
         rejection = SAMPLE_ACCEPTED;

@@ -80,6 +80,8 @@ void snippet_admit(struct snippet *snippet, const struct subject *subject)
         state->x87_depth = 8;
     if (form_uses_file(form, FILE_TILE) && !state->uses_tiles)
         configure_tiles(snippet);
+    if (form->is_locked || (text_equal(form->mnemonic, "xchg") && form_explicit_address(form)))
+        snippet->traits |= JOB_LOCKS_MEMORY;
     const char *misses = subject_rule(subject, "misses");
     if (misses)
         snippet->traits |= text_equal(misses, "caches") ? JOB_MISSES_CACHES : JOB_MISSES_BRANCHES;

@@ -163,6 +163,7 @@ static void ports_are_summed_and_take_the_place_of_inferred_ones(void)
     CHECK_TEXT(SQL("SELECT count(*) = sum(event = 'major-faults') * 2 FROM counts "
                    "WHERE event IN ('cycles', 'major-faults')"),
                "1");
+    CHECK_TEXT(SQL("UPDATE snippets SET body_instructions = %d WHERE job_id = 1", COPIES), "");
     CHECK_TEXT(SQL("INSERT INTO form_throughputs (form_id, data, cycles, quality, job_id) "
                    "VALUES (1, 'ordinary', 1, 'good', 1);"
                    "INSERT INTO port_sets (id, run_id, ports, size, blocker) "
@@ -173,6 +174,11 @@ static void ports_are_summed_and_take_the_place_of_inferred_ones(void)
                    "VALUES (1, 1, 1, 1), (1, 2, 1, 1);"
                    "SELECT port, uops, method FROM port_pressure ORDER BY port"),
                "FP0|1.0|inferred\np0|0.5|counted\np23|2.0|counted\np5|0.5|inferred");
+    /* With helpers in every job, nothing is counted for the form alone. */
+    CHECK_TEXT(SQL("UPDATE snippets SET body_instructions = %d;"
+                   "SELECT port, method FROM port_pressure ORDER BY port",
+                   2 * COPIES),
+               "FP0|inferred\np3|inferred\np5|inferred");
 }
 
 static void a_wrong_instruction_count_rejects_every_sample(void)

@@ -141,6 +141,35 @@ static void one_instruction_too_many_rejects_a_sample(void)
     CHECK_TEXT(rejection_reason(take(0).rejection), "instruction count");
 }
 
+static enum rejection with_extra_instructions(int extra, uint32_t traits)
+{
+    fake_pmu_set_rate(FAKE_INSTRUCTIONS_CODE,
+                      FAKE_INSTRUCTIONS + (extra + 0.01) / (10 + ITERATIONS));
+    return take(traits).rejection;
+}
+
+static void a_long_sample_may_have_interrupts_and_a_lock_may_overcount(void)
+{
+    install(4);
+    open_reader(false);
+    CHECK_INTEGER(with_extra_instructions(300, JOB_LOCKS_MEMORY), SAMPLE_ACCEPTED);
+    CHECK_INTEGER(with_extra_instructions(-300, JOB_LOCKS_MEMORY), REJECTED_INSTRUCTION_COUNT);
+    fake_pmu_set_rate(FAKE_CYCLES_CODE, 1e6 / ITERATIONS);
+    CHECK_INTEGER(with_extra_instructions(4, 0), SAMPLE_ACCEPTED);
+    CHECK_INTEGER(with_extra_instructions(-4, 0), SAMPLE_ACCEPTED);
+    CHECK_INTEGER(with_extra_instructions(8, 0), REJECTED_INSTRUCTION_COUNT);
+}
+
+static void groups_are_packed_where_the_watchdog_runs(void)
+{
+    install(4);
+    int cpus[] = {7, 6, 1, 0};
+    struct core_group group = {.cores = {cpus, COUNT_OF(cpus)}};
+    CHECK_INTEGER(meter_trial_cpu(&group), 7);
+    test_write_file("proc/sys/kernel/watchdog_cpumask", "0-2\n");
+    CHECK_INTEGER(meter_trial_cpu(&group), 1);
+}
+
 static void misses_reject_unless_few_or_expected(void)
 {
     static const struct {
@@ -259,6 +288,8 @@ const struct test tests[] = {TEST(samples_hold_differences_without_the_fixed_cos
                              TEST(passes_are_as_few_as_can_be_and_every_event_gets_its_turn),
                              TEST(a_group_that_did_not_count_throughout_gives_no_number),
                              TEST(one_instruction_too_many_rejects_a_sample),
+                             TEST(a_long_sample_may_have_interrupts_and_a_lock_may_overcount),
+                             TEST(groups_are_packed_where_the_watchdog_runs),
                              TEST(misses_reject_unless_few_or_expected),
                              TEST(lasting_misses_reject_between_their_turns),
                              TEST(each_cause_is_named_and_auto_takes_the_clock),

@@ -72,12 +72,14 @@ static void each_cpu_gets_its_codes(void)
         {"tigerlake", "icelake uops=10e p0=1a1 p1=2a1 p23=4a1 p49=10a1 p5=20a1 p6=40a1 p78=80a1"},
         {"sapphirerapids", "sapphirerapids" GOLDEN_COVE},
         {"raptorlake", "alderlake" GOLDEN_COVE},
+        {"meteorlake", "alderlake" GOLDEN_COVE},
+        {"skymont", "gracemont uops=c2"},
         {"gracemont", "gracemont uops=c2"},
         {"znver1", "znver1" FP_PIPES " AGU01=129+229+429"},
         {"znver2", "znver2" FP_PIPES " AGU012=129+229+429"},
-        {"znver3", "znver3" FP_PIPES " AGU012=129+229+429"},
-        {"znver4", "znver4 uops=c1 AGU012=129+229+429"},
-        {"znver5", "znver5 uops=c1 AGU0123=129+229+429"},
+        {"znver3", "znver3" FP_PIPES " FP4=1000 FP5=2000 AGU012=129+229+429"},
+        {"znver4", "znver4" FP_PIPES " FP4=1000 FP5=2000 AGU012=129+229+429"},
+        {"znver5", "znver5" FP_PIPES " FP4=1000 FP5=2000 AGU0123=129+229+429"},
         {"generic", "generic"},
     };
     TABLE_EACH(row, cases)
@@ -97,7 +99,7 @@ static void a_file_adds_a_cpu_or_changes_one(void)
                          "port.V01 = r1 + cpu/event=2,umask=3/ ; both\r\n"),
                "new uops=c1 V01=1+302");
     CHECK_TEXT(with_file("znver4", "[znver4]\ncpus = znver4\nlike = znver4\nuops =\n"),
-               "znver4 AGU012=129+229+429");
+               "znver4 FP0=100 FP1=200 FP2=400 FP3=800 FP4=1000 FP5=2000 AGU012=129+229+429");
     CHECK_TEXT(with_file("gracemont", "[other]\ncpus = znver4\nuops = r1\n"), "gracemont uops=c2");
 }
 
