@@ -1,0 +1,155 @@
+#include "reports/analysis/analysis.h"
+
+#include "reports/analysis/lines.h"
+#include "reports/analysis/x86/translate.h"
+#include "schema/query.h"
+
+#include <string.h>
+
+bool analysis_open_cpu(struct analysis *analysis, struct database *database, int64_t run_id)
+{
+    enum {
+        UARCH,
+        LABEL
+    };
+    struct query *sweep = database_query(database, "analysis/sweep", VALUES(run_id));
+    if (!query_next(sweep))
+        return false;
+    *analysis = (struct analysis){.uarch = text_duplicate(query_text(sweep, UARCH)),
+                                  .cpu = text_duplicate(query_text(sweep, LABEL))};
+    query_end(sweep);
+    machine_open(&analysis->machine, database, run_id);
+    analysis->translator = translator_open(&analysis->machine);
+    return true;
+}
+
+struct trace_step analysis_step(const struct analysis *analysis, size_t instruction)
+{
+    const struct loop_instruction *own = &analysis->body.instructions[instruction];
+    struct trace_step step = {own->offset, .size = (uint8_t)own->size, .is_taken = own->is_taken};
+    memcpy(step.code, analysis->subject->code.data + own->offset, own->size);
+    return step;
+}
+
+double analysis_measured(const struct analysis *analysis)
+{
+    const struct subject_timing *timing = &analysis->subject->timing;
+    return analysis->is_host && timing->status ? timing->cycles : NAN;
+}
+
+bool assumption_is_doubt(const struct assumption *assumption)
+{
+    return assumption->kind != ASSUMED_DATA;
+}
+
+static void add_remark(struct buffer *remarks, const char *start, const char *text)
+{
+    if (!text || !*text)
+        return;
+    buffer_append_text(remarks, remarks->size > 0 ? "; " : "");
+    buffer_append_text(remarks, start);
+    buffer_append_text(remarks, text);
+}
+
+/* Returns the status of code that gets no prediction for want of forms, or else NULL. */
+static const char *check_forms(struct analysis *analysis)
+{
+    bool knows_any = false;
+    for (size_t i = 0; i < analysis->body.count; i++) {
+        knows_any |= analysis->body.instructions[i].form != NULL;
+        if (analysis->body.instructions[i].form)
+            continue;
+        const char *name = translator_form_name(analysis->translator, i);
+        if (text_list_contains(&analysis->missing_forms, name))
+            continue;
+        struct query *skip = database_query(analysis->machine.database, "analysis/skip_reason",
+                                            VALUES(analysis->machine.run_id, name));
+        if (!query_next(skip)) {
+            text_list_add(&analysis->missing_forms, name);
+            continue;
+        }
+        bool is_absent = text_starts_with(query_text(skip, 0), "not on this CPU");
+        if (is_absent)
+            buffer_printf(&analysis->error, "`%s` is %s", name, query_text(skip, 0));
+        query_end(skip);
+        if (is_absent)
+            return "skipped";
+    }
+    if (knows_any)
+        return NULL;
+    buffer_append_text(&analysis->error, "none of its instructions was measured on this CPU");
+    return "failed";
+}
+
+/* Returns the status. */
+static const char *predict(struct analysis *analysis, enum detail detail)
+{
+    const struct subject *subject = analysis->subject;
+    struct error error;
+    if (subject->problem) {
+        buffer_append_text(&analysis->error, subject->problem);
+        return "skipped";
+    }
+    if (!translator_read(analysis->translator, &(struct pass_code){subject->code}, &analysis->body,
+                         &error)) {
+        buffer_append_text(&analysis->error, error.message);
+        return "failed";
+    }
+    const char *status = check_forms(analysis);
+    if (status)
+        return status;
+    machine_predict(&analysis->machine, &analysis->body, detail, &analysis->prediction);
+    if (!(analysis->prediction.cycles > 0)) {
+        buffer_append_text(&analysis->error, "the sweep has no figure that limits it");
+        return "failed";
+    }
+    analysis->predicted = analysis->prediction.cycles;
+    if (detail >= DETAIL_REASONS) {
+        lines_find(analysis);
+        assumption_add(&analysis->prediction.assumptions, ASSUMED_DATA, WHOLE_LOOP,
+                       "code and data are in the L1 caches, and branches are predicted");
+    }
+    status = "ok";
+    ARRAY_EACH(assumption, &analysis->prediction.assumptions) {
+        if (assumption_is_doubt(assumption)) {
+            add_remark(&analysis->note, "", assumption->text);
+            status = "uncertain";
+        }
+    }
+    return status;
+}
+
+void analysis_make(struct analysis *analysis, const struct subject *subject, enum detail detail)
+{
+    analysis->subject = subject;
+    analysis->predicted = NAN;
+    analysis->lines.count = analysis->line_of.count = analysis->links.count = 0;
+    buffer_clear(&analysis->error);
+    buffer_clear(&analysis->note);
+    text_list_free(&analysis->missing_forms);
+    analysis->status = predict(analysis, detail);
+    add_remark(&analysis->note, "", subject->note);
+
+    const struct subject_timing *timing = &subject->timing;
+    if (isnan(analysis->predicted) || !analysis->is_host || !timing->status ||
+        text_equal(timing->status, "ok"))
+        return;
+    bool has_cycles = !isnan(timing->cycles);
+    analysis->status = has_cycles ? "unstable" : "failed";
+    add_remark(has_cycles ? &analysis->note : &analysis->error, "measuring: ", timing->remark);
+}
+
+void analysis_close_cpu(struct analysis *analysis)
+{
+    translator_close(analysis->translator);
+    prediction_free(&analysis->prediction);
+    machine_free(&analysis->machine);
+    buffer_free(&analysis->error);
+    buffer_free(&analysis->note);
+    text_list_free(&analysis->missing_forms);
+    free(analysis->lines.items);
+    free(analysis->line_of.items);
+    free(analysis->links.items);
+    free(analysis->uarch);
+    free(analysis->cpu);
+}
