@@ -36,3 +36,4 @@ struct export_format {
 extern const struct export_format export_formats[];
 
 export_writer export_csv, export_json, export_uops_xml, export_tablegen, export_exegesis;
+export_writer export_llvm_model;

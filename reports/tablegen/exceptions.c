@@ -1,0 +1,324 @@
+#include "reports/tablegen/exceptions.h"
+
+#include "reports/tablegen/patterns.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+    INSTRW_INDENT = sizeof "def : InstRW<" - 1,
+    CLASS_INDENT = 4,
+};
+
+/* Opcodes of which one statement speaks. */
+struct group {
+    char *key;              /* what the statement says of them */
+    struct buffer *section; /* where it goes */
+    text_list opcodes;
+};
+
+struct groups {
+    ARRAY(struct group) all;
+    struct lookup keys;
+};
+
+struct writer {
+    struct exceptions *exceptions;
+    const struct defaults *defaults;
+    struct units *units;
+    struct groups overrides, moves, zero_idioms, other_idioms;
+    struct lookup names;    /* of what is defined, with the index of its definition */
+    text_list definitions;  /* each is emptied as it is written, before its first use */
+    struct lookup variants; /* their names, by their cases */
+    text_list variant_names;
+};
+
+static void add_to_group(struct groups *groups, const char *key, struct buffer *section,
+                         const struct sched_opcode *opcode)
+{
+    const uint32_t *known = lookup_find(&groups->keys, bytes_of_text(key));
+    size_t index = known ? *known : groups->all.count;
+    if (!known) {
+        lookup_add(&groups->keys, bytes_of_text(key), (uint32_t)index);
+        *ARRAY_PUSH(&groups->all) = (struct group){text_duplicate(key), section};
+    }
+    if (groups->all.items)
+        text_list_add(&groups->all.items[index].opcodes, opcode->name);
+}
+
+static void free_groups(struct groups *groups)
+{
+    ARRAY_EACH(group, &groups->all) {
+        free(group->key);
+        text_list_free(&group->opcodes);
+    }
+    free(groups->all.items);
+    lookup_free(&groups->keys);
+}
+
+/* NULL if the name has a definition already. Otherwise the caller puts one there. */
+static char **new_definition(struct writer *writer, const char *name)
+{
+    if (lookup_find(&writer->names, bytes_of_text(name)))
+        return NULL;
+    lookup_add(&writer->names, bytes_of_text(name), (uint32_t)writer->definitions.count);
+    return ARRAY_PUSH(&writer->definitions);
+}
+
+/* Its name says all of its figures, such as Zn4Write_2xFP12_LD01_Lat9_2Uops. */
+static void add_write(struct writer *writer, text_list *list, const struct cost *cost)
+{
+    struct buffer name = {0};
+    buffer_printf(&name, "%sWrite", writer->units->prefix);
+    for (size_t i = 0; i < cost->hold_count; i++) {
+        int cycles = cost->holds[i].cycles;
+        buffer_printf(&name, "_%.0d%s", cycles > 1 ? cycles : 0, cycles > 1 ? "x" : "");
+        units_append_brief(writer->units, &name, &cost->holds[i]);
+    }
+    buffer_printf(&name, "_Lat%d", cost->latency);
+    if (cost->uops != 1)
+        buffer_printf(&name, "_%dUops", cost->uops);
+    *ARRAY_PUSH(list) = (char *)name.data;
+    char **definition = new_definition(writer, buffer_text(&name));
+    if (!definition)
+        return;
+    struct buffer text = {0};
+    buffer_printf(&text, "def %s : %sWriteRes<", buffer_text(&name), writer->units->prefix);
+    buffer_append_text(&text, 2 * text.size > TABLEGEN_COLUMNS ? "\n    " : "");
+    units_append_resources(writer->units, &text, cost);
+    buffer_printf(&text, ", %d, ", cost->latency);
+    units_append_cycles(&text, cost);
+    buffer_printf(&text, ", %d>;\n", cost->uops);
+    *definition = (char *)text.data;
+}
+
+/* A blank line parts a write and the InstRWs after it from those before. */
+static void flush_definitions(struct writer *writer, struct buffer *text, const text_list *names)
+{
+    const char *before = "\n";
+    ARRAY_EACH(name, names) {
+        const uint32_t *index = lookup_find(&writer->names, bytes_of_text(*name));
+        char *definition =
+            index && writer->definitions.items ? writer->definitions.items[*index] : NULL;
+        if (!definition || !*definition)
+            continue;
+        buffer_printf(text, "%s%s", before, definition);
+        *definition = 0;
+        before = "";
+    }
+}
+
+static void add_class_or_write(struct writer *writer, text_list *list,
+                               const struct sched_opcode *opcode, const struct cost *cost)
+{
+    struct timing own;
+    if (opcode->own.writes.count == 1 && defaults_timing(writer->defaults, opcode, &own) &&
+        cost_equal(&own.cost, cost))
+        text_list_add(list, opcode->own.writes.items[0]->name);
+    else
+        add_write(writer, list, cost);
+}
+
+static void add_variant(struct writer *writer, text_list *list, const struct sched_opcode *opcode,
+                        const struct behaviour *behaviour)
+{
+    const char *prefix = writer->units->prefix;
+    struct buffer cases = {0};
+    text_list writes = {0};
+    for (size_t i = 0; i < behaviour->case_count; i++) {
+        add_class_or_write(writer, &writes, opcode, &behaviour->cases[i].cost);
+        buffer_append_text(&cases, "  SchedVar<MCSchedPredicate<");
+        condition_append(&cases, &behaviour->cases[i].condition, prefix);
+        buffer_printf(&cases, ">, [%s]>,\n", writes.items[i]);
+    }
+    add_class_or_write(writer, &writes, opcode, &behaviour->timing.cost);
+    buffer_printf(&cases, "  SchedVar<NoSchedPred, [%s]>\n", writes.items[writes.count - 1]);
+    const uint32_t *known = lookup_find(&writer->variants, buffer_bytes(&cases));
+    size_t index = known ? *known : writer->variant_names.count;
+    if (!known) {
+        struct buffer name = {0};
+        struct buffer text = {0};
+        buffer_printf(&name, "%sWrite%s", prefix, opcode->name);
+        buffer_printf(&text, "def %s : SchedWriteVariant<[\n%s]>;\n", buffer_text(&name),
+                      buffer_text(&cases));
+        flush_definitions(writer, &writer->exceptions->cases, &writes);
+        *new_definition(writer, buffer_text(&name)) = (char *)text.data;
+        lookup_add(&writer->variants, buffer_bytes(&cases), (uint32_t)index);
+        *ARRAY_PUSH(&writer->variant_names) = (char *)name.data;
+    }
+    if (writer->variant_names.items)
+        text_list_add(list, writer->variant_names.items[index]);
+    text_list_free(&writes);
+    buffer_free(&cases);
+}
+
+static size_t count_defs(const struct sched_opcode *opcode)
+{
+    return MIN(opcode->def_count + opcode->implicit_defs.count, TIMING_MOST_DEFS);
+}
+
+/* An implicit def without a write takes as long as the slowest that has one. */
+static void add_later_writes(struct writer *writer, text_list *list,
+                             const struct sched_opcode *opcode, const struct timing *timing)
+{
+    size_t needed = MIN(opcode->def_count, TIMING_MOST_DEFS);
+    int longest = timing->cost.latency;
+    for (size_t def = 1; def < count_defs(opcode); def++) {
+        needed = timing->later[def] != longest ? MAX(needed, def + 1) : needed;
+        longest = MAX(longest, timing->later[def]);
+    }
+    for (size_t def = 1; def < needed; def++)
+        add_write(writer, list, &(struct cost){.latency = timing->later[def]});
+}
+
+static void add_read(struct writer *writer, text_list *list, const struct sched_opcode *opcode,
+                     int advance)
+{
+    const char *shared = advance == 0 ? "ReadDefault" : NULL;
+    ARRAY_EACH(read, &opcode->own.reads)
+        if (!shared && defaults_read(writer->defaults, *read)->advance == advance)
+            shared = (*read)->name;
+    if (shared) {
+        text_list_add(list, shared);
+        return;
+    }
+    struct buffer name = {0};
+    buffer_printf(&name, "%sRead%s%d", writer->units->prefix, advance > 0 ? "After" : "Before",
+                  abs(advance));
+    *ARRAY_PUSH(list) = (char *)name.data;
+    char **definition = new_definition(writer, buffer_text(&name));
+    if (definition) {
+        *definition = text_duplicate("");
+        buffer_printf(&writer->exceptions->reads, "def %s : SchedReadAdvance<%d>;\n",
+                      buffer_text(&name), advance);
+    }
+}
+
+static bool has_same_writes(const struct sched_opcode *opcode, const struct timing *left,
+                            const struct timing *right)
+{
+    bool same = cost_equal(&left->cost, &right->cost);
+    for (size_t def = 1; def < count_defs(opcode); def++)
+        same &= left->later[def] == right->later[def];
+    return same;
+}
+
+static void add_override(struct writer *writer, const struct sched_opcode *opcode,
+                         const struct behaviour *behaviour, const struct timing *own)
+{
+    struct exceptions *exceptions = writer->exceptions;
+    const struct timing *timing = &behaviour->timing;
+    struct buffer *section = behaviour->case_count > 0              ? &exceptions->variants
+                             : has_same_writes(opcode, timing, own) ? &exceptions->late_reads
+                                                                    : &exceptions->own_writes;
+    if (section == &exceptions->late_reads &&
+        memcmp(timing->advances, own->advances, sizeof own->advances) == 0)
+        return;
+    text_list list = {0};
+    if (section == &exceptions->late_reads) {
+        ARRAY_EACH(write, &opcode->own.writes)
+            text_list_add(&list, (*write)->name);
+    } else {
+        if (section == &exceptions->variants)
+            add_variant(writer, &list, opcode, behaviour);
+        else
+            add_class_or_write(writer, &list, opcode, &timing->cost);
+        add_later_writes(writer, &list, opcode, timing);
+    }
+    size_t reads = TIMING_MOST_USES;
+    while (reads > 0 && timing->advances[reads - 1] == 0)
+        reads--;
+    for (size_t use = 0; use < reads; use++)
+        add_read(writer, &list, opcode, timing->advances[use]);
+    struct buffer key = {0};
+    ARRAY_EACH(name, &list)
+        buffer_printf(&key, "%s ", *name);
+    add_to_group(&writer->overrides, buffer_text(&key), section, opcode);
+    exceptions->opcode_count++;
+    buffer_free(&key);
+    text_list_free(&list);
+}
+
+static void add_opcode(struct writer *writer, const struct sched_opcode *opcode,
+                       const struct profile *profile)
+{
+    struct timing own;
+    struct behaviour behaviour;
+    defaults_timing(writer->defaults, opcode, &own);
+    behaviour_find(&behaviour, &own, profile, writer->units->machine);
+    add_override(writer, opcode, &behaviour, &own);
+    if (behaviour.is_eliminated)
+        add_to_group(&writer->moves, "TruePred", NULL, opcode);
+    if (behaviour.breaks_dependency) {
+        struct buffer condition = {0};
+        condition_append(&condition, &behaviour.same_sources, writer->units->prefix);
+        add_to_group(behaviour.is_zero_idiom ? &writer->zero_idioms : &writer->other_idioms,
+                     buffer_text(&condition), NULL, opcode);
+        buffer_free(&condition);
+    }
+}
+
+/* In the order of the file, so that each write is defined before its first use. */
+static int compare_groups(const void *left, const void *right)
+{
+    const struct group *first = left;
+    const struct group *second = right;
+    if (first->section != second->section)
+        return first->section < second->section ? -1 : 1;
+    return strverscmp(first->key, second->key);
+}
+
+static void write_overrides(struct writer *writer)
+{
+    if (writer->overrides.all.items)
+        qsort(writer->overrides.all.items, writer->overrides.all.count,
+              sizeof *writer->overrides.all.items, compare_groups);
+    ARRAY_EACH(group, &writer->overrides.all) {
+        text_list list = {0};
+        text_list_split(&list, group->key, " ");
+        flush_definitions(writer, group->section, &list);
+        buffer_append_text(group->section, "def : InstRW<[");
+        tablegen_append_wrapped(group->section, &list, INSTRW_INDENT + 1);
+        buffer_printf(group->section, "],\n%*s", INSTRW_INDENT, "");
+        tablegen_append_opcodes(group->section, &group->opcodes, INSTRW_INDENT);
+        buffer_append_text(group->section, ">;\n");
+        text_list_free(&list);
+    }
+}
+
+static void write_function(struct buffer *text, const char *function, const char *kind,
+                           const struct groups *groups)
+{
+    ARRAY_EACH(group, &groups->all) {
+        if (group == groups->all.items)
+            buffer_printf(text, "\ndef : %s<[\n", function);
+        buffer_printf(text, "  %s<[\n%*s", kind, CLASS_INDENT, "");
+        tablegen_append_wrapped(text, &group->opcodes, CLASS_INDENT);
+        buffer_printf(text, "\n  ], %s>%s\n", group->key,
+                      group + 1 < groups->all.items + groups->all.count ? "," : "\n]>;");
+    }
+}
+
+void exceptions_write(struct exceptions *exceptions, const struct profiles *profiles,
+                      const struct defaults *defaults, struct units *units)
+{
+    struct writer writer = {exceptions, defaults, units};
+    ARRAY_EACH(opcode, &profiles->schedule->opcodes)
+        if (profiles_find(profiles, opcode)->samples.count > 0)
+            add_opcode(&writer, opcode, profiles_find(profiles, opcode));
+    write_overrides(&writer);
+    write_function(&exceptions->renaming, "IsOptimizableRegisterMove",
+                   "InstructionEquivalenceClass", &writer.moves);
+    write_function(&exceptions->renaming, "IsZeroIdiomFunction", "DepBreakingClass",
+                   &writer.zero_idioms);
+    write_function(&exceptions->renaming, "IsDepBreakingFunction", "DepBreakingClass",
+                   &writer.other_idioms);
+    free_groups(&writer.overrides);
+    free_groups(&writer.moves);
+    free_groups(&writer.zero_idioms);
+    free_groups(&writer.other_idioms);
+    lookup_free(&writer.names);
+    lookup_free(&writer.variants);
+    text_list_free(&writer.definitions);
+    text_list_free(&writer.variant_names);
+}

@@ -1,0 +1,312 @@
+#include "reports/tablegen/model.h"
+
+#include "reports/tablegen/classes.h"
+#include "reports/tablegen/exceptions.h"
+#include "reports/tablegen/patterns.h"
+#include "support/template.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+enum {
+    FIRST_WITH_RELEASE_AT_CYCLES = 18,
+    COMMENT_COLUMNS = 80,
+};
+
+/* The texts that fill the template. */
+struct document {
+    const struct profiles *profiles;
+    const struct machine *machine;
+    const char *cpu;
+    struct exceptions exceptions;
+    struct buffer name, file, label, model, prefix, cycles_field;
+    struct buffer placement, coverage, parameters, processor, conditions;
+    struct buffer units, buffers, class_reads, class_writes;
+};
+
+struct hole {
+    const char *name;
+    size_t offset;
+};
+
+/* clang-format off */
+#define HOLE(name, field) {name, offsetof(struct document, field)}
+/* clang-format on */
+static const struct hole holes[] = {
+    HOLE("cpu", name),
+    HOLE("file", file),
+    HOLE("machine", label),
+    HOLE("model", model),
+    HOLE("prefix", prefix),
+    HOLE("cycles field", cycles_field),
+    HOLE("placement", placement),
+    HOLE("coverage", coverage),
+    HOLE("parameters", parameters),
+    HOLE("processor", processor),
+    HOLE("conditions", conditions),
+    HOLE("units", units),
+    HOLE("buffers", buffers),
+    HOLE("class reads", class_reads),
+    HOLE("class writes", class_writes),
+    HOLE("reads", exceptions.reads),
+    HOLE("cases", exceptions.cases),
+    HOLE("variants", exceptions.variants),
+    HOLE("own writes", exceptions.own_writes),
+    HOLE("late reads", exceptions.late_reads),
+    HOLE("renaming", exceptions.renaming),
+};
+
+static struct buffer *text_of(struct document *document, const struct hole *hole)
+{
+    return (struct buffer *)((char *)document + hole->offset);
+}
+
+static void fill_hole(void *document, const char *name, FILE *output)
+{
+    TABLE_EACH(hole, holes)
+        if (text_equal(hole->name, name))
+            fputs(buffer_text(text_of(document, hole)), output);
+}
+
+/* Takes the paragraph, and empties it. */
+static void append_comment(struct buffer *text, struct buffer *paragraph)
+{
+    struct buffer printable = {0};
+    text_list words = {0};
+    size_t column = COMMENT_COLUMNS;
+    buffer_append_printable(&printable, buffer_text(paragraph));
+    text_list_split(&words, buffer_text(&printable), " ");
+    ARRAY_EACH(word, &words) {
+        bool is_full = column + 1 + strlen(*word) > COMMENT_COLUMNS;
+        buffer_printf(text, "%s%s %s", is_full && word != words.items ? "\n" : "",
+                      is_full ? "//" : "", *word);
+        column = (is_full ? strlen("//") : column) + 1 + strlen(*word);
+    }
+    buffer_append_byte(text, '\n');
+    text_list_free(&words);
+    buffer_free(&printable);
+    buffer_free(paragraph);
+}
+
+static bool is_taken(const struct schedule *schedule, const char *prefix)
+{
+    ARRAY_EACH(record, &schedule->records.all)
+        if (text_starts_with(record->name, prefix))
+            return true;
+    return false;
+}
+
+static void name_new_model(struct document *document)
+{
+    struct buffer *prefix = &document->prefix;
+    buffer_append_text(prefix, isalpha((unsigned char)*document->cpu) ? "" : "Cpu");
+    for (const char *at = document->cpu; *at; at++)
+        if (isalnum((unsigned char)*at))
+            buffer_printf(prefix, "%c",
+                          at == document->cpu || !isalnum((unsigned char)at[-1]) ? toupper(*at)
+                                                                                 : *at);
+    buffer_printf(&document->file, "X86Schedule%s.td", buffer_text(prefix));
+    while (is_taken(document->profiles->schedule, buffer_text(prefix)))
+        buffer_append_text(prefix, "New");
+    buffer_printf(&document->model, "%sModel", buffer_text(prefix));
+}
+
+/* Other files know the model by its name, and bind counters to those of its ports. */
+static void name_known_model(struct document *document)
+{
+    const struct schedule *schedule = document->profiles->schedule;
+    const char *first = schedule->resources.count ? schedule->resources.items->name : "";
+    size_t length = strstr(first, "Port") ? (size_t)(strstr(first, "Port") - first) : strlen(first);
+    ARRAY_EACH(resource, &schedule->resources)
+        while (strncmp(resource->name, first, length) != 0)
+            length--;
+    if (length == 0)
+        length = strlen(first = schedule->model);
+    buffer_append(&document->prefix, first, length);
+    buffer_append_text(&document->model, schedule->model);
+    buffer_append_text(&document->file, schedule->location.file);
+}
+
+static void write_placement(struct document *document)
+{
+    const struct schedule *schedule = document->profiles->schedule;
+    struct buffer text = {0};
+    if (schedule->model) {
+        buffer_printf(&text, "It takes the place of " LLVM_BACKEND "/%s, and so is the model of",
+                      buffer_text(&document->file));
+        ARRAY_EACH(cpu, &schedule->cpus)
+            buffer_printf(&text, "%s %s", cpu == schedule->cpus.items ? "" : ",", *cpu);
+        buffer_append_text(&text, ". X86PfmCounters.td names resources in its PfmIssueCounters, "
+                                  "which llvm-exegesis needs to find here.");
+    } else {
+        buffer_printf(&text,
+                      "LLVM does not know this CPU. Put the file in " LLVM_BACKEND
+                      ", and include it in X86.td after the other models. For llvm-exegesis, add a "
+                      "PfmCountersBinding for \"%s\" to X86PfmCounters.td.",
+                      document->cpu);
+    }
+    buffer_append_text(&document->placement, "//\n");
+    append_comment(&document->placement, &text);
+}
+
+static void write_coverage(struct document *document)
+{
+    const struct profiles *profiles = document->profiles;
+    struct buffer text = {0};
+    buffer_printf(&text,
+                  "%zu opcodes were measured, and %zu more follow one with their encoding or "
+                  "behaviour; %zu of these have an InstRW. All others were not measured, and have "
+                  "their class's figures: pseudo-instructions, privileged ones, and those that the "
+                  "CPU lacks or the sweep left out.",
+                  profiles->measured, profiles->followers, document->exceptions.opcode_count);
+    ARRAY_EACH(form, &profiles->trapped)
+        buffer_printf(&text, "%s %s",
+                      form == profiles->trapped.items ? " Left out, as a hypervisor may trap them:"
+                                                      : ",",
+                      *form);
+    buffer_append_text(&text, profiles->trapped.count > 0 ? "." : "");
+    append_comment(&document->coverage, &text);
+}
+
+static void write_parameters(struct document *document)
+{
+    static const struct {
+        const char *field, *fact;
+        int placeholder;
+    } parameters[] = {{"IssueWidth", "dispatch_width", 4},
+                      {"MicroOpBufferSize", "reorder_buffer", 192},
+                      {"LoadLatency", "l1_latency", 4},
+                      {"MispredictPenalty", "mispredict_penalty", 10}};
+    TABLE_EACH(parameter, parameters) {
+        double value = machine_fact(document->machine, parameter->fact);
+        if (parameter == parameters && isnan(value))
+            value = 1 / document->machine->slot_cycles;
+        bool is_measured = value >= 1 && value < INT16_MAX;
+        buffer_printf(&document->parameters, "  let %s = %.0f;%s\n", parameter->field,
+                      is_measured ? value : parameter->placeholder,
+                      is_measured ? "" : " // Not measured: a placeholder.");
+    }
+}
+
+static void write_buffers(struct document *document)
+{
+    /* A write to part of a general register waits for the whole; one to a vector does not. */
+    static const struct {
+        const char *name, *fact, *classes;
+    } files[] = {{"IntegerPRF", "integer_registers", "[GR64, CCR], [1, 0], [1, 0]"},
+                 {"VectorPRF", "vector_registers",
+                  "[VR64, VR128X, VR256X, VR512], [1, 1, 1, 1], [1, 1, 1, 1]"}},
+      queues[] = {{"LoadQueue", "load_queue"}, {"StoreQueue", "store_queue"}};
+    struct buffer *text = &document->buffers;
+    const char *prefix = buffer_text(&document->prefix);
+    buffer_append_text(text, "// The registers that are free for renaming.\n");
+    TABLE_EACH(file, files) {
+        double size = fmax(0, machine_fact(document->machine, file->fact));
+        buffer_printf(text, "def %s%s : RegisterFile<%.0f, %s>;%s\n", prefix, file->name, size,
+                      file->classes, size > 0 ? "" : " // Not measured: no limit.");
+    }
+    TABLE_EACH(queue, queues) {
+        double size = machine_fact(document->machine, queue->fact);
+        if (size >= 1)
+            buffer_printf(text,
+                          "\ndef %s%s : ProcResource<1> {\n  let BufferSize = %.0f;\n}\n"
+                          "def : %s<%s%s>;\n",
+                          prefix, queue->name, size, queue->name, prefix, queue->name);
+        else
+            buffer_printf(text, "\n// The %s was not measured, and has no limit.\n", queue->name);
+    }
+}
+
+static void add_once(text_list *list, const char *text)
+{
+    if (text && !text_list_contains(list, text))
+        text_list_add(list, text);
+}
+
+/* Those of the CPU that was measured if LLVM knows it, and those that the measured opcodes need. */
+static void write_processor(struct document *document)
+{
+    const struct schedule *schedule = document->profiles->schedule;
+    struct words known[2];
+    text_list lists[2] = {0};
+    text_list predicates = {0};
+    schedule_features(schedule, document->machine->uarch, &known[0], &known[1]);
+    if (known[0].count == 0)
+        schedule_features(schedule, "x86-64", &known[0], &known[1]);
+    for (size_t list = 0; list < COUNT_OF(lists); list++)
+        for (size_t i = 0; i < known[list].count; i++)
+            add_once(&lists[list], known[list].items[i]);
+    ARRAY_EACH(opcode, &schedule->opcodes) {
+        const struct profile *profile = profiles_find(document->profiles, opcode);
+        for (size_t i = 0;
+             profile->samples.count && !profile->leader && i < opcode->predicates.count; i++)
+            add_once(&predicates, opcode->predicates.items[i]);
+    }
+    ARRAY_EACH(predicate, &predicates)
+        add_once(&lists[0], schedule_feature_of(schedule, *predicate));
+    buffer_printf(&document->processor, "\ndef : ProcessorModel<\"%s\", %s", document->cpu,
+                  buffer_text(&document->model));
+    TABLE_EACH(list, lists) {
+        buffer_append_text(&document->processor, ", [\n  ");
+        tablegen_append_wrapped(&document->processor, list, 2);
+        buffer_append_text(&document->processor, "\n]");
+        text_list_free(list);
+    }
+    buffer_append_text(&document->processor, ">;\n");
+    text_list_free(&predicates);
+}
+
+static bool write_records(struct document *document, struct error *error)
+{
+    const struct profiles *profiles = document->profiles;
+    struct buffer padded = {0};
+    struct defaults defaults;
+    buffer_printf(&padded, "%sPort00", buffer_text(&document->prefix));
+    struct units units = {document->machine, buffer_text(&document->prefix),
+                          schedule_resource(profiles->schedule, buffer_text(&padded))};
+    defaults_choose(&defaults, profiles, document->machine);
+    classes_append_reads(&document->class_reads, &defaults);
+    classes_append_writes(&document->class_writes, &defaults, &units);
+    exceptions_write(&document->exceptions, profiles, &defaults, &units);
+    conditions_append_classes(&document->conditions, buffer_text(&document->exceptions.variants),
+                              units.prefix);
+    bool ok = units_append_definitions(&units, &document->units, profiles, error);
+    defaults_free(&defaults);
+    units_free(&units);
+    buffer_free(&padded);
+    return ok;
+}
+
+bool model_write(FILE *output, const struct profiles *profiles, const struct machine *machine,
+                 const char *cpu, int llvm_major, struct error *error)
+{
+    const struct schedule *schedule = profiles->schedule;
+    if (schedule->model && !schedule->has_own_file)
+        return error_set(error,
+                         "LLVM gives %s its generic model, which has no file to replace; give "
+                         "--mcpu a new name, such as %s-measured",
+                         cpu, cpu);
+    struct document document = {profiles, machine, cpu};
+    buffer_append_text(&document.name, cpu);
+    buffer_append_printable(&document.label, machine->cpu_label);
+    buffer_append_text(&document.cycles_field, llvm_major >= FIRST_WITH_RELEASE_AT_CYCLES
+                                                   ? "ReleaseAtCycles"
+                                                   : "ResourceCycles");
+    if (schedule->model) {
+        name_known_model(&document);
+    } else {
+        name_new_model(&document);
+        write_processor(&document);
+    }
+    bool ok = write_records(&document, error);
+    write_placement(&document);
+    write_coverage(&document);
+    write_parameters(&document);
+    write_buffers(&document);
+    if (ok)
+        template_write(output, "reports/tablegen/model.td.in", fill_hole, &document);
+    TABLE_EACH(hole, holes)
+        buffer_free(text_of(&document, hole));
+    return ok;
+}

@@ -1,0 +1,23 @@
+/* The resources of a generated model: the machine's ports, their sets, and its other limits. */
+#pragma once
+
+#include "reports/tablegen/cost.h"
+#include "reports/tablegen/profile.h"
+
+/* Starts with the first three set, and the rest zeroed. */
+struct units {
+    const struct machine *machine;
+    const char *prefix;      /* of every name, such as Zn4 */
+    bool pads_numbers;       /* Port05, as the CPU's performance counters are bound to that name */
+    ARRAY(struct hold) used; /* each resource once */
+};
+
+/* Appends a resource's name without the prefix, such as FP01. */
+void units_append_brief(const struct units *units, struct buffer *text, const struct hold *hold);
+/* Both append a TableGen list, and the first remembers that its resources need defining. */
+void units_append_resources(struct units *units, struct buffer *text, const struct cost *cost);
+void units_append_cycles(struct buffer *text, const struct cost *cost);
+/* Defines all that were used. Fails if they are more than llvm-mca can follow. */
+bool units_append_definitions(struct units *units, struct buffer *text,
+                              const struct profiles *profiles, struct error *error);
+void units_free(struct units *units);

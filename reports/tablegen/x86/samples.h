@@ -1,0 +1,13 @@
+/* Which of a form's operands each of an opcode's is. Both name the same registers. */
+#pragma once
+
+#include "reports/tablegen/profile.h"
+
+/* Completes a sample that has its form, opcode and operands. */
+void sample_read_form(struct sample *sample);
+/* Whether its form is locked or repeated. */
+bool sample_has_prefix(const struct sample *sample);
+/* The def through which it moves the stack pointer as a push or a pop does, or -1. */
+int opcode_stack_def(const struct sched_opcode *opcode);
+/* Whether it gives zero when both of its sources are one register. */
+bool opcode_can_zero(const struct sched_opcode *opcode);
