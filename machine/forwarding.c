@@ -14,6 +14,8 @@ static bool overlap(uint64_t address, const struct access *store, const struct a
 /* The fewest passes, from `least`, by which the store precedes a load that overlaps it. */
 static uint32_t distance_of(const struct access *store, const struct access *load, uint32_t least)
 {
+    if (!store->address || !load->address)
+        return FARTHEST_PASS;
     if (store->is_erratic || load->is_erratic)
         return least == 0 && overlap(store->address, store, load) ? 0 : FARTHEST_PASS;
     if (store->stride != load->stride)

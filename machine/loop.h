@@ -25,7 +25,7 @@ struct register_use {
 
 struct access {
     uint32_t size;    /* 0 if there is none */
-    uint64_t address; /* in some pass of the steady state, which is the same for the whole loop */
+    uint64_t address; /* in one pass of the steady state, the same for all; 0 if unknown */
     int64_t stride;   /* from each pass to the next */
     bool is_erratic;  /* it has no stride, so it meets only equal addresses in its own pass */
     /* Equal for accesses that spell their address alike, which a core can match before it knows

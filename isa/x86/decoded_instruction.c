@@ -5,24 +5,18 @@
 
 #include <string.h>
 
-static const uint8_t operations[ZYDIS_MNEMONIC_MAX_VALUE + 1] = {
-    [ZYDIS_MNEMONIC_MOV] = OPERATION_MOVE,          [ZYDIS_MNEMONIC_MOVZX] = OPERATION_MOVE,
-    [ZYDIS_MNEMONIC_MOVSX] = OPERATION_MOVE_SIGNED, [ZYDIS_MNEMONIC_MOVSXD] = OPERATION_MOVE_SIGNED,
-    [ZYDIS_MNEMONIC_CDQE] = OPERATION_MOVE_SIGNED,  [ZYDIS_MNEMONIC_CWDE] = OPERATION_MOVE_SIGNED,
-    [ZYDIS_MNEMONIC_XCHG] = OPERATION_EXCHANGE,     [ZYDIS_MNEMONIC_LEA] = OPERATION_ADDRESS,
-    [ZYDIS_MNEMONIC_ADD] = OPERATION_ADD,           [ZYDIS_MNEMONIC_SUB] = OPERATION_SUBTRACT,
-    [ZYDIS_MNEMONIC_INC] = OPERATION_INCREMENT,     [ZYDIS_MNEMONIC_DEC] = OPERATION_DECREMENT,
-    [ZYDIS_MNEMONIC_NEG] = OPERATION_NEGATE,        [ZYDIS_MNEMONIC_NOT] = OPERATION_NOT,
-    [ZYDIS_MNEMONIC_AND] = OPERATION_AND,           [ZYDIS_MNEMONIC_OR] = OPERATION_OR,
-    [ZYDIS_MNEMONIC_XOR] = OPERATION_XOR,           [ZYDIS_MNEMONIC_SHL] = OPERATION_SHIFT_LEFT,
-    [ZYDIS_MNEMONIC_SHLX] = OPERATION_SHIFT_LEFT,   [ZYDIS_MNEMONIC_SHR] = OPERATION_SHIFT_RIGHT,
-    [ZYDIS_MNEMONIC_SHRX] = OPERATION_SHIFT_RIGHT,  [ZYDIS_MNEMONIC_SAR] = OPERATION_SHIFT_SIGNED,
-    [ZYDIS_MNEMONIC_SARX] = OPERATION_SHIFT_SIGNED, [ZYDIS_MNEMONIC_IMUL] = OPERATION_MULTIPLY,
-    [ZYDIS_MNEMONIC_CDQ] = OPERATION_SIGN,          [ZYDIS_MNEMONIC_CQO] = OPERATION_SIGN,
-    [ZYDIS_MNEMONIC_PUSH] = OPERATION_PUSH,         [ZYDIS_MNEMONIC_CALL] = OPERATION_PUSH,
-    [ZYDIS_MNEMONIC_POP] = OPERATION_POP,           [ZYDIS_MNEMONIC_RET] = OPERATION_POP,
-    [ZYDIS_MNEMONIC_LEAVE] = OPERATION_LEAVE,       [ZYDIS_MNEMONIC_NOP] = OPERATION_NONE,
-};
+static enum instruction_kind kind_of(const ZydisDecodedInstruction *instruction)
+{
+    switch (instruction->meta.category) {
+    case ZYDIS_CATEGORY_PUSH:
+    case ZYDIS_CATEGORY_POP:
+    case ZYDIS_CATEGORY_CALL:
+    case ZYDIS_CATEGORY_RET:
+        return KIND_STACK;
+    default:
+        return instruction->mnemonic == ZYDIS_MNEMONIC_NOP ? KIND_NO_OPERATION : KIND_ORDINARY;
+    }
+}
 
 static int8_t x87_pushes_of(const ZydisDecodedInstruction *instruction, const char *mnemonic)
 {
@@ -55,21 +49,14 @@ static int8_t x87_pushes_of(const ZydisDecodedInstruction *instruction, const ch
 static uint8_t address_register(ZydisRegister name)
 {
     return name == ZYDIS_REGISTER_NONE || ZydisRegisterGetClass(name) == ZYDIS_REGCLASS_IP
-               ? (uint8_t)NO_REGISTER
+               ? (uint8_t)ABSENT_REGISTER
                : (uint8_t)ZydisRegisterGetId(name);
 }
 
-static struct address_parts address_of(const struct decoded *decoded,
-                                       const ZydisDecodedOperandMem *memory)
+static struct address_parts address_of(const ZydisDecodedOperandMem *memory)
 {
-    return (struct address_parts){.base = address_register(memory->base),
-                                  .index = address_register(memory->index),
-                                  .scale = memory->scale,
-                                  .segment = memory->segment == ZYDIS_REGISTER_FS   ? SEGMENT_FS
-                                             : memory->segment == ZYDIS_REGISTER_GS ? SEGMENT_GS
-                                                                                    : SEGMENT_FLAT,
-                                  .is_narrow = decoded->instruction.address_width == 32,
-                                  .displacement = memory->disp.value};
+    return (struct address_parts){address_register(memory->base), address_register(memory->index),
+                                  memory->scale, memory->disp.value};
 }
 
 bool instruction_decode(struct decoded_instruction *instruction, struct bytes code)
@@ -80,10 +67,8 @@ bool instruction_decode(struct decoded_instruction *instruction, struct bytes co
     const ZydisDecodedInstruction *whole = &decoded.instruction;
     form_describe(&instruction->form, &decoded, code);
     instruction->size = whole->length;
-    instruction->operation = whole->meta.category == ZYDIS_CATEGORY_STRINGOP
-                                 ? OPERATION_STRING
-                                 : operations[whole->mnemonic];
-    instruction->address = (struct address_parts){NO_REGISTER, NO_REGISTER};
+    instruction->kind = kind_of(whole);
+    instruction->address = (struct address_parts){ABSENT_REGISTER, ABSENT_REGISTER};
     instruction->immediate = 0;
     instruction->x87_pushes = x87_pushes_of(whole, instruction->form.mnemonic);
     instruction->has_length_prefix =
@@ -91,7 +76,7 @@ bool instruction_decode(struct decoded_instruction *instruction, struct bytes co
     for (size_t i = whole->operand_count_visible; i-- > 0;) {
         const ZydisDecodedOperand *operand = &decoded.operands[i];
         if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
-            instruction->address = address_of(&decoded, &operand->mem);
+            instruction->address = address_of(&operand->mem);
         else if (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
             instruction->immediate = operand->imm.value.s;
     }

@@ -4,56 +4,27 @@
 #include "isa/x86/form.h"
 
 enum {
-    NO_REGISTER = 0xff,
+    ABSENT_REGISTER = 0xff,
 };
 
-/* What it does to general registers, as far as addresses commonly depend on that. */
-enum operation {
-    OPERATION_OTHER,
-    OPERATION_MOVE, /* with zeros above */
-    OPERATION_MOVE_SIGNED,
-    OPERATION_EXCHANGE,
-    OPERATION_ADDRESS,
-    OPERATION_ADD,
-    OPERATION_SUBTRACT,
-    OPERATION_INCREMENT,
-    OPERATION_DECREMENT,
-    OPERATION_NEGATE,
-    OPERATION_NOT,
-    OPERATION_AND,
-    OPERATION_OR,
-    OPERATION_XOR,
-    OPERATION_SHIFT_LEFT,
-    OPERATION_SHIFT_RIGHT,
-    OPERATION_SHIFT_SIGNED,
-    OPERATION_MULTIPLY,
-    OPERATION_SIGN, /* fills a register with another's top bit */
-    OPERATION_PUSH, /* calls too */
-    OPERATION_POP,  /* returns too */
-    OPERATION_LEAVE,
-    OPERATION_STRING,
-    OPERATION_NONE, /* a no-op, whose operands mean nothing */
-};
-
-enum segment {
-    SEGMENT_FLAT,
-    SEGMENT_FS,
-    SEGMENT_GS,
+/* What cores treat specially, whatever the operands. */
+enum instruction_kind {
+    KIND_ORDINARY,
+    KIND_NO_OPERATION, /* whose operands mean nothing */
+    KIND_STACK,        /* a push, a pop, a call or a return */
 };
 
 /* The explicit address. */
 struct address_parts {
-    uint8_t base, index; /* NO_REGISTER if there is none; a gather's index is a vector */
+    uint8_t base, index; /* ABSENT_REGISTER if there is none; a gather's index is a vector */
     uint8_t scale;
-    enum segment segment;
-    bool is_narrow;       /* cut to 32 bits */
     int64_t displacement; /* from the end of the instruction, if the shape has SHAPE_RIP */
 };
 
 struct decoded_instruction {
     struct form form;
     uint8_t size;
-    enum operation operation;
+    enum instruction_kind kind;
     struct address_parts address;
     int64_t immediate;      /* the first, extended as the instruction extends it */
     int8_t x87_pushes;      /* negative for pops */

@@ -58,11 +58,11 @@ static void add_explicit_address(const struct decoded_instruction *decoded,
 {
     const struct address_parts *parts = &decoded->address;
     enum input_role role = operand->kind == OPERAND_MEMORY ? INPUT_ADDRESS : INPUT_VALUE;
-    if (parts->base != NO_REGISTER)
+    if (parts->base != ABSENT_REGISTER)
         add_input(instruction, parts->base, role, end_of(operand, ".base"));
     if (decoded->form.vector_index_bits)
         add_input(instruction, FIRST_VECTOR + parts->index, INPUT_VALUE, end_of(operand, ".index"));
-    else if (parts->index != NO_REGISTER)
+    else if (parts->index != ABSENT_REGISTER)
         add_input(instruction, parts->index, role, end_of(operand, ".index"));
 }
 
@@ -130,13 +130,12 @@ void operands_translate(const struct decoded_instruction *decoded, struct operan
                         struct loop_instruction *instruction)
 {
     const struct form *form = &decoded->form;
-    if (decoded->operation == OPERATION_NONE)
+    if (decoded->kind == KIND_NO_OPERATION)
         return;
     /* A push writes the new top of the stack; a pop comes after the instruction's work. */
     unsigned x87_tops[2] = {context->x87_top, context->x87_top - (decoded->x87_pushes > 0)};
     context->x87_top -= (unsigned)decoded->x87_pushes;
-    bool hides_rsp = context->has_stack_engine &&
-                     (decoded->operation == OPERATION_PUSH || decoded->operation == OPERATION_POP);
+    bool hides_rsp = context->has_stack_engine && decoded->kind == KIND_STACK;
     instruction->is_idiom =
         instruction->form && instruction->form->is_idiom && has_equal_sources(form);
     for (size_t i = 0; i < form->operand_count; i++) {

@@ -2,23 +2,20 @@
 
 #include "isa/x86/recognise.h"
 #include "reports/analysis/x86/operands.h"
-#include "reports/analysis/x86/tracer.h"
+#include "reports/analysis/x86/passes.h"
 #include "support/text.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-enum {
-    TRACED_PASSES = 5, /* the last three give the addresses and their strides */
-};
-
 struct translator {
     struct machine *machine;
+    struct trace straight; /* for code that comes without one */
+    struct steady_passes passes;
     ARRAY(struct decoded_instruction) decoded;
     ARRAY(struct loop_instruction) instructions;
     assumption_list assumptions;
-    struct tracer tracer;
 };
 
 struct translator *translator_open(struct machine *machine)
@@ -26,6 +23,24 @@ struct translator *translator_open(struct machine *machine)
     struct translator *translator = memory_allocate(1, sizeof *translator);
     translator->machine = machine;
     return translator;
+}
+
+/* Bytes that are no instruction end it, as a step of their own. */
+static void trace_straight(struct trace *trace, struct bytes code)
+{
+    trace->steps.count = 0;
+    for (size_t offset = 0; offset < code.size;) {
+        struct decoded_instruction decoded;
+        struct trace_step *step = ARRAY_PUSH(&trace->steps);
+        *step = (struct trace_step){offset};
+        if (!instruction_decode(&decoded, (struct bytes){code.data + offset, code.size - offset}))
+            return;
+        memcpy(step->code, code.data + offset, step->size = decoded.size);
+        offset += decoded.size;
+        step->is_taken = decoded.form.branch == BRANCH_CONDITIONAL
+                             ? offset == code.size && decoded.immediate == -(int64_t)offset
+                             : decoded.form.branch != BRANCH_NONE;
+    }
 }
 
 static void set_direction(struct form *form, bool is_taken)
@@ -49,52 +64,26 @@ static void find_form(struct translator *translator, struct form *form,
                        "`%s` was not measured: one slot and one cycle", form->name);
 }
 
-static bool decode_all(struct translator *translator, const struct pass_code *pass,
-                       struct error *error)
+static bool decode_all(struct translator *translator, struct error *error)
 {
-    uint32_t offset = 0;
-    for (size_t i = 0; pass->steps ? i < pass->step_count : offset < pass->code.size; i++) {
-        offset = pass->steps ? pass->steps[i].offset : offset;
+    for (size_t i = 0; i < translator->passes.length; i++) {
+        const struct trace_step *step = translator_step(translator, i);
         struct decoded_instruction *decoded = ARRAY_PUSH(&translator->decoded);
-        if (offset >= pass->code.size ||
-            !instruction_decode(decoded,
-                                (struct bytes){pass->code.data + offset, pass->code.size - offset}))
-            return error_set(error, "the bytes at offset %u are no instruction", offset);
+        if (!instruction_decode(decoded, (struct bytes){step->code, step->size}))
+            return error_set(error, "the bytes after %zu instructions are no instruction", i);
         struct loop_instruction *instruction = ARRAY_PUSH(&translator->instructions);
-        *instruction = (struct loop_instruction){.offset = offset, .size = decoded->size};
-        offset += decoded->size;
-        instruction->is_taken = decoded->form.branch != BRANCH_NONE;
-        if (decoded->form.branch == BRANCH_CONDITIONAL) {
-            instruction->is_taken =
-                pass->steps ? pass->steps[i].is_taken
-                            : offset == pass->code.size && decoded->immediate == -(int64_t)offset;
-            set_direction(&decoded->form, instruction->is_taken);
-        }
+        *instruction = (struct loop_instruction){
+            .offset = (uint32_t)step->address, .size = step->size, .is_taken = step->is_taken};
+        if (decoded->form.branch == BRANCH_CONDITIONAL)
+            set_direction(&decoded->form, step->is_taken);
+        if (step->is_erratic)
+            assumption_add(&translator->assumptions, ASSUMED_BRANCH, (int)i,
+                           "data decides the branch at %#llx: always %s, and never mispredicted",
+                           (unsigned long long)step->address,
+                           step->is_taken ? "taken" : "not taken");
         find_form(translator, &decoded->form, instruction);
     }
     return true;
-}
-
-static void follow(struct access *access, uint64_t address, int pass)
-{
-    int64_t stride = (int64_t)(address - access->address);
-    access->is_erratic |= pass == TRACED_PASSES - 1 && stride != access->stride;
-    access->stride = stride;
-    access->address = address;
-}
-
-static void trace(struct translator *translator, struct bytes state)
-{
-    tracer_start(&translator->tracer, state);
-    for (int pass = 0; pass < TRACED_PASSES; pass++) {
-        for (size_t i = 0; i < translator->instructions.count; i++) {
-            struct loop_instruction *instruction = &translator->instructions.items[i];
-            struct traced_step step =
-                tracer_run(&translator->tracer, &translator->decoded.items[i], instruction->offset);
-            follow(&instruction->load, step.load, pass);
-            follow(&instruction->store, step.store, pass);
-        }
-    }
 }
 
 static bool fuses(const struct machine *machine, const struct form *first,
@@ -111,7 +100,11 @@ bool translator_read(struct translator *translator, const struct pass_code *pass
                      struct loop_body *body, struct error *error)
 {
     translator->decoded.count = translator->instructions.count = translator->assumptions.count = 0;
-    if (!decode_all(translator, pass, error))
+    bool has_trace = pass->trace && pass->trace->steps.count > 0;
+    if (!has_trace)
+        trace_straight(&translator->straight, pass->code);
+    passes_choose(has_trace ? pass->trace : &translator->straight, &translator->passes);
+    if (!decode_all(translator, error))
         return false;
     struct operand_context context = {.has_stack_engine =
                                           machine_fact(translator->machine, "stack_engine") != 0};
@@ -119,13 +112,13 @@ bool translator_read(struct translator *translator, const struct pass_code *pass
         const struct decoded_instruction *decoded = &translator->decoded.items[i];
         struct loop_instruction *instruction = &translator->instructions.items[i];
         operands_translate(decoded, &context, instruction);
+        passes_place_accesses(&translator->passes, i, instruction);
         if (i > 0)
             instruction[-1].is_fused =
                 fuses(translator->machine, &decoded[-1].form, &decoded->form);
         if (decoded->form.vector_bits == 0)
             instruction->load.spelling = instruction->store.spelling = 1U + decoded->address.base;
     }
-    trace(translator, pass->state);
     *body = (struct loop_body){translator->instructions.items, translator->instructions.count,
                                .register_name = operands_register_name,
                                .assumptions = &translator->assumptions};
@@ -137,10 +130,16 @@ const char *translator_form_name(const struct translator *translator, size_t ins
     return translator->decoded.items[instruction].form.name;
 }
 
+const struct trace_step *translator_step(const struct translator *translator, size_t instruction)
+{
+    return &translator->passes.steps[0][instruction];
+}
+
 void translator_close(struct translator *translator)
 {
     if (!translator)
         return;
+    free(translator->straight.steps.items);
     free(translator->decoded.items);
     free(translator->instructions.items);
     free(translator->assumptions.items);
