@@ -65,7 +65,7 @@ static const struct argp analyze_options = {
             {"uarch", KEY_UARCH, "NAME",
              .doc = "Only this CPU of the database, such as znver4 or '*Xeon*'. May be repeated"},
             {"brief", KEY_BRIEF, .doc = "Only a row for each loop"},
-            {"explain", KEY_EXPLAIN, .doc = "Explain each block of --blocks in the table too"},
+            {"explain", KEY_EXPLAIN, .doc = "With --blocks, more than a row for each"},
             {0}},
     .parser = parse_option};
 
@@ -139,8 +139,7 @@ static int analyze(struct analysis_cpus *cpus, const struct options *options,
         .format = options->format,
         .view = (request->measures ? ROW_MEASURED : 0U) | (is_blocks ? ROW_BLOCKS : 0U),
         .prints = !request->html || file.stream != stdout,
-        .explains = request->explains ||
-                    (!request->is_brief && (!is_blocks || options->format == FORMAT_JSON)),
+        .explains = request->explains || (!request->is_brief && !is_blocks),
         .page = request->html ? &page : NULL};
     bool ok = analysis_subjects_feed(&output, &request->inputs, options, error) &&
               database_check(cpus->database, error);

@@ -45,23 +45,40 @@ function showLimits({limits}) {
   ]));
 }
 
+/**
+ * @param {Instruction[]} instructions @param {Child[]} headings
+ * @param {function(Instruction): Child[]} cellsOf @param {Child} [lastRow]
+ */
+function listInstructions(instructions, headings, cellsOf, lastRow) {
+  return make('div', {class: 'scrolls'}, make('table', {},
+    make('tr', {}, make('th', {}, 'at'), make('th', {}, 'instruction'), headings),
+    instructions.map((one) => make('tr', {class: one.is_limiting ? 'limiting' : null},
+      make('td', {class: 'name faint'}, one.address.toString(16)), make('td', {}, code(one)), cellsOf(one))),
+    lastRow));
+}
+
+/** @param {Analysis} analysis */
+function showCosts({instructions}) {
+  const repeats = instructions.some(({times}) => times > 1);
+  const headings = [repeats && 'times', 'uops', 'latency', 'ports', 'notes'];
+  return listInstructions(instructions, headings.map((text) => text && make('th', {}, text)), (one) => [
+    repeats && make('td', {class: 'number'}, one.times),
+    make('td', {class: 'number'}, one.uops ?? '?'), make('td', {class: 'number'}, figure(one.latency)),
+    make('td', {class: 'name'}, one.ports ?? '?'), make('td', {class: 'faint'}, one.traits.join(', '))]);
+}
+
 /** @param {Analysis} analysis */
 function showPressure({instructions, pressure, predicted}) {
-  const ports = Object.keys(pressure);
-  const heats = (cycles) => ports.map((port) => make('td', {class: 'heat',
+  const busy = Object.keys(pressure).filter((port) => pressure[port] > 0);
+  const idle = Object.keys(pressure).filter((port) => !busy.includes(port));
+  const heats = (cycles) => busy.map((port) => make('td', {class: 'heat',
     style: cycles[port] ? `background: rgb(var(--heat) / ${0.08 + 0.6 * Math.min(1, cycles[port] / predicted)})` : null,
   }, cycles[port] ? figure(cycles[port]) : null));
-  const repeats = instructions.some(({times}) => times > 1);
-  const headings = ['at', 'instruction', ...(repeats ? ['times'] : []), 'uops', 'latency', 'ports', ''];
-  return make('div', {class: 'scrolls'}, make('table', {class: 'pressure'},
-    make('tr', {}, headings.map((text) => make('th', {}, text)), ports.map((port) => make('th', {class: 'heat'}, port))),
-    instructions.map((one) => make('tr', {class: one.is_limiting ? 'limiting' : null},
-      make('td', {class: 'name faint'}, one.address.toString(16)), make('td', {}, code(one)),
-      repeats && make('td', {class: 'number'}, one.times),
-      make('td', {class: 'number'}, one.uops ?? '?'), make('td', {class: 'number'}, figure(one.latency)),
-      make('td', {class: 'name'}, one.ports ?? '?'), make('td', {class: 'faint'}, one.traits.join(', ')),
-      heats(one.pressure))),
-    make('tr', {class: 'total'}, make('td', {colspan: headings.length}, 'cycles on each port'), heats(pressure))));
+  return [
+    listInstructions(instructions, busy.map((port) => make('th', {class: 'heat'}, port)), (one) => heats(one.pressure),
+      make('tr', {class: 'total'}, make('td', {colspan: 2}, 'in all'), heats(pressure))),
+    idle.length > 0 && make('p', {class: 'faint'}, `Idle: ${idle.join(', ')}`),
+  ];
 }
 
 /** @param {Analysis} analysis */
@@ -83,8 +100,9 @@ function showAnalysis(analysis, room) {
     showTiles(analysis), analysis.error && make('p', {class: 'failed'}, analysis.error),
     analysis.predicted !== null && [
       section('Limits, in cycles', showLimits(analysis), make('p', {}, analysis.advice)),
-      section('Instructions and port pressure', showPressure(analysis)),
+      section('Instructions', showCosts(analysis)),
       section('Critical chain', showChain(analysis)),
+      section('Port pressure, in cycles', showPressure(analysis)),
       analysis.timeline.length > 0 && section('Timeline', drawTimeline(analysis, room)),
       section('Assumed or unknown', make('ul', {}, analysis.assumptions.map(({text, is_doubt}) =>
         make('li', {class: is_doubt ? 'uncertain' : null}, text)))),
