@@ -1,4 +1,4 @@
-/* The ports of users' snippets: the sum over their instructions' forms, which a sweep measures. */
+/* The uops and ports of users' snippets, as `analyze` finds them from a sweep of their forms. */
 #pragma once
 
 #include "cli/pipeline.h"

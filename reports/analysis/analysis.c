@@ -81,6 +81,27 @@ static const char *check_forms(struct analysis *analysis)
     return "failed";
 }
 
+static bool translate(struct translator *translator, const struct subject *subject,
+                      struct loop_body *body, struct error *error)
+{
+    return translator_read(translator, &(struct pass_code){subject->code}, body, error);
+}
+
+void subject_list_forms(const struct subject *subject, struct database *database, text_list *names)
+{
+    struct machine blank;
+    machine_open(&blank, database, 0);
+    struct translator *translator = translator_open(&blank);
+    struct loop_body body;
+    struct error error;
+    bool ok = translate(translator, subject, &body, &error);
+    for (size_t i = 0; ok && i < body.count; i++)
+        if (!text_list_contains(names, translator_form_name(translator, i)))
+            text_list_add(names, translator_form_name(translator, i));
+    translator_close(translator);
+    machine_free(&blank);
+}
+
 /* Returns the status. */
 static const char *predict(struct analysis *analysis, enum detail detail)
 {
@@ -90,8 +111,7 @@ static const char *predict(struct analysis *analysis, enum detail detail)
         buffer_append_text(&analysis->error, subject->problem);
         return "skipped";
     }
-    if (!translator_read(analysis->translator, &(struct pass_code){subject->code}, &analysis->body,
-                         &error)) {
+    if (!translate(analysis->translator, subject, &analysis->body, &error)) {
         buffer_append_text(&analysis->error, error.message);
         return "failed";
     }
@@ -123,6 +143,7 @@ void analysis_make(struct analysis *analysis, const struct subject *subject, enu
 {
     analysis->subject = subject;
     analysis->predicted = NAN;
+    analysis->body.count = 0;
     analysis->lines.count = analysis->line_of.count = analysis->links.count = 0;
     buffer_clear(&analysis->error);
     buffer_clear(&analysis->note);

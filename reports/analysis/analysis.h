@@ -68,6 +68,9 @@ bool analysis_open_cpu(struct analysis *analysis, struct database *database, int
 void analysis_make(struct analysis *analysis, const struct subject *subject, enum detail detail);
 void analysis_close_cpu(struct analysis *analysis);
 
+/* Adds the names of the subject's forms that the list lacks. It needs no sweep. */
+void subject_list_forms(const struct subject *subject, struct database *database, text_list *names);
+
 /* The address and the bytes of an instruction of the body. */
 struct trace_step analysis_step(const struct analysis *analysis, size_t instruction);
 /* The subject's, if it was measured on this CPU; else NAN. */

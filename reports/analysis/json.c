@@ -165,6 +165,18 @@ static void put_timeline(struct writer *writer)
     }
 }
 
+static void put_totals(struct writer *writer, bool has_prediction)
+{
+    const struct analysis *analysis = writer->analysis;
+    struct pass_totals totals =
+        has_prediction ? lines_sum_costs(analysis) : (struct pass_totals){NAN};
+    put_cycles(writer, "uops", totals.uops);
+    if (totals.has_ports)
+        wording_ports(&writer->text, &analysis->machine, totals.uses.items, totals.uses.count);
+    put_text(writer, "ports");
+    free(totals.uses.items);
+}
+
 void analysis_append_json(struct buffer *json, const struct analysis *analysis, unsigned view)
 {
     static const struct {
@@ -186,6 +198,7 @@ void analysis_append_json(struct buffer *json, const struct analysis *analysis, 
     if (has_prediction)
         wording_advice(&writer.text, analysis);
     put_text(&writer, "advice");
+    put_totals(&writer, has_prediction);
     put_pressure(&writer,
                  has_prediction ? &analysis->prediction.pressure : &(struct port_pressure){{0}},
                  has_prediction);

@@ -1,6 +1,7 @@
 #include "reports/analysis/lines.h"
 
 #include <math.h>
+#include <string.h>
 
 static bool has_part_in(const struct analysis *analysis, const struct limit *limit, size_t index)
 {
@@ -84,4 +85,40 @@ double lines_latency(const struct analysis *analysis, size_t instruction)
     const struct machine_form *form = analysis->body.instructions[instruction].form;
     return form && form->latencies.count > 0 ? analysis->prediction.costs.items[instruction].latency
                                              : NAN;
+}
+
+static int compare_uses(const void *left, const void *right, void *ports)
+{
+    char names[2][PORT_SET_NAME_SIZE];
+    port_table_spell(ports, ((const struct port_use *)left)->ports, names[0]);
+    port_table_spell(ports, ((const struct port_use *)right)->ports, names[1]);
+    return strcmp(names[0], names[1]);
+}
+
+static void add_use(struct pass_totals *totals, const struct port_use *use)
+{
+    ARRAY_EACH(sum, &totals->uses) {
+        if (sum->ports == use->ports) {
+            sum->uops += use->uops;
+            sum->cycles += use->cycles;
+            return;
+        }
+    }
+    *ARRAY_PUSH(&totals->uses) = *use;
+}
+
+struct pass_totals lines_sum_costs(const struct analysis *analysis)
+{
+    struct pass_totals totals = {.has_ports = true};
+    for (size_t i = 0; i < analysis->body.count; i++) {
+        const struct instruction_cost *cost = &analysis->prediction.costs.items[i];
+        totals.uops += lines_uops(analysis, i);
+        totals.has_ports &= cost->has_ports;
+        for (size_t j = 0; j < cost->use_count; j++)
+            add_use(&totals, &cost->uses[j]);
+    }
+    if (totals.uses.count > 0)
+        qsort_r(totals.uses.items, totals.uses.count, sizeof *totals.uses.items, compare_uses,
+                (void *)&analysis->machine.ports);
+    return totals;
 }

@@ -1,22 +1,8 @@
--- The ports of run ?1's snippets, as sums over their instructions' forms in the sweep ?2.
-
--- name: create
-CREATE TEMP TABLE IF NOT EXISTS snippet_parts (
-    snippet_id INTEGER,
-    form       TEXT,
-    copies     INTEGER NOT NULL,
-    PRIMARY KEY (snippet_id, form)
-) WITHOUT ROWID;
-
--- name: clear
-DELETE FROM snippet_parts;
+-- The uops and ports of run ?1's snippets, as an analysis finds them from the sweep ?2.
 
 -- name: measured
 SELECT forms.id FROM forms JOIN form_results ON form_id = forms.id
 WHERE run_id = ?1 AND form = ?2 AND throughput IS NOT NULL;
-
--- name: add_part
-INSERT INTO snippet_parts VALUES (?1, ?2, 1) ON CONFLICT DO UPDATE SET copies = copies + 1;
 
 -- name: add_sets
 INSERT INTO port_sets (run_id, ports, size, blocker)
@@ -30,45 +16,21 @@ JOIN port_sets AS swept ON (swept.run_id, swept.ports) = (?2, ours.ports)
 JOIN port_set_members ON set_id = swept.id
 WHERE ours.run_id = ?1;
 
--- name: add_totals
-INSERT INTO form_ports (form_id, ports, uops, method, reason)
-SELECT snippet_id, iif(count(ports) = count(*), '', NULL),
-       iif(count(uops) = count(*), sum(copies * uops), NULL), 'inferred',
-       coalesce(min('the ports of `' || parts.form || '` are not known: '
-                    || coalesce(skip_reason, reason, misgiving,
-                                iif(forms.id IS NULL, 'it is not in the catalogue', 'it has no result')))
-                    FILTER (WHERE ports IS NULL),
-                min('the uops of `' || parts.form || '` are not known') FILTER (WHERE uops IS NULL))
-FROM snippet_parts AS parts
-LEFT JOIN forms ON (forms.form, forms.run_id) = (parts.form, ?2)
-LEFT JOIN form_ports ON form_id = forms.id
-WHERE ?1
-GROUP BY snippet_id;
+-- name: why_unknown
+-- Of form ?2 in sweep ?1.
+SELECT coalesce(max(coalesce(skip_reason, reason, misgiving, contradiction, 'it has no result')),
+                'it is not in the catalogue')
+FROM forms LEFT JOIN form_ports ON form_id = forms.id WHERE (run_id, form) = (?1, ?2);
 
 -- name: add_usage
 INSERT INTO form_port_sets (form_id, set_id, uops, cycles)
-SELECT snippet_id, ours.id, sum(copies * usage.uops), sum(copies * usage.cycles)
-FROM snippet_parts AS parts
-JOIN form_ports AS total ON total.form_id = snippet_id AND total.ports IS NOT NULL
-JOIN forms ON (forms.form, forms.run_id) = (parts.form, ?2)
-JOIN form_port_sets AS usage ON usage.form_id = forms.id
-JOIN port_sets AS swept ON swept.id = usage.set_id
-JOIN port_sets AS ours ON (ours.run_id, ours.ports) = (?1, swept.ports)
-GROUP BY snippet_id, ours.id;
+SELECT ?2, id, ?4, ?5 FROM port_sets WHERE (run_id, ports) = (?1, ?3);
 
--- name: name_usage
-UPDATE form_ports SET ports = usage.ports
-FROM (SELECT form_id, group_concat(term, '+') AS ports
-      FROM (SELECT form_id, uops || '*' || ports AS term
-            FROM port_sets JOIN form_port_sets ON set_id = port_sets.id
-            WHERE run_id = ?1 AND ?2 ORDER BY form_id, ports)
-      GROUP BY form_id) AS usage
-WHERE form_ports.form_id = usage.form_id;
+-- name: add_total
+INSERT INTO form_ports (form_id, ports, uops, method, reason) VALUES (?1, ?2, ?3, 'inferred', ?4);
 
 -- name: summarise
-UPDATE form_results SET uops = total.uops, ports = nullif(total.ports, '')
-FROM form_ports AS total JOIN forms ON forms.id = total.form_id
-WHERE form_results.form_id = total.form_id AND run_id = ?1 AND ?2;
+UPDATE form_results SET ports = nullif(?2, ''), uops = ?3 WHERE form_id = ?1;
 
 -- name: result
 SELECT uops, ports, reason FROM form_ports WHERE form_id = ?1;
