@@ -52,8 +52,8 @@ static void mark_trapped(struct database *database)
     target_close(&target);
 }
 
-static bool print_totals(const struct block_comparison *comparison, const struct llvm *llvm,
-                         const struct query *totals, struct error *error)
+static bool print_totals(const struct block_comparison *comparison, const struct query *totals,
+                         struct error *error)
 {
     long long judged = query_integer(totals, TOTAL_JUDGED);
     long long left_out = query_integer(totals, TOTAL_LEFT_OUT);
@@ -62,9 +62,11 @@ static bool print_totals(const struct block_comparison *comparison, const struct
                          (long long)comparison->run_id, left_out ? ": " : "",
                          query_text_or(totals, TOTAL_FIRST_PROBLEM, ""));
     fprintf(stderr,
-            "llvm-mca %s for %s, over %lld blocks of run %lld: mean error %.1f%%, median %.1f%%",
-            llvm->version, comparison->mcpu, judged, (long long)comparison->run_id,
-            query_real(totals, TOTAL_MEAN), query_real(totals, TOTAL_MEDIAN));
+            "llvm-mca %s for %s%s, over %lld blocks of run %lld: mean error %.1f%%, median %.1f%%",
+            comparison->llvm.version, comparison->mcpu,
+            llvm_is_built(&comparison->llvm) ? " as built" : "", judged,
+            (long long)comparison->run_id, query_real(totals, TOTAL_MEAN),
+            query_real(totals, TOTAL_MEDIAN));
     if (!isnan(query_real(totals, TOTAL_WEIGHTED)))
         fprintf(stderr, ", %.1f%% weighted by time", query_real(totals, TOTAL_WEIGHTED));
     fprintf(stderr, "; %.1f%% of them are within 10%%.\n", query_real(totals, TOTAL_CLOSE));
@@ -76,8 +78,8 @@ static bool print_totals(const struct block_comparison *comparison, const struct
     return true;
 }
 
-static bool print(const struct block_comparison *comparison, const struct llvm *llvm,
-                  struct database *database, struct error *error)
+static bool print(const struct block_comparison *comparison, struct database *database,
+                  struct error *error)
 {
     bool is_table = comparison->format == FORMAT_TABLE;
     long top = comparison->top ? comparison->top : is_table ? ROWS_IN_A_TABLE : -1;
@@ -91,19 +93,17 @@ static bool print(const struct block_comparison *comparison, const struct llvm *
     bool ok = true;
     struct query *totals = database_query(database, "predictions/totals", NO_VALUES);
     while (query_next(totals))
-        ok = print_totals(comparison, llvm, totals, error);
+        ok = print_totals(comparison, totals, error);
     return ok && database_check(database, error);
 }
 
 bool compare_blocks(const struct block_comparison *comparison, struct database *database,
                     struct error *error)
 {
-    struct llvm llvm;
     struct mca mca = {0};
-    bool ok = llvm_find(&llvm, comparison->llvm_bin, error) &&
-              mca_open(&mca, &llvm, comparison->mcpu, error) &&
+    bool ok = mca_open(&mca, &comparison->llvm, comparison->mcpu, error) &&
               predictions_make(database, comparison->run_id, &mca, error) &&
-              print(comparison, &llvm, database, error);
+              print(comparison, database, error);
     mca_close(&mca);
     return ok;
 }

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "cli/rows.h"
+#include "reports/llvm/tools.h"
 
 struct block_comparison {
     int64_t run_id;
     char mcpu[64];
-    const char *llvm_bin;
+    struct llvm llvm;
     long top; /* 0 for the default */
     enum format format;
 };

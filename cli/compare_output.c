@@ -5,34 +5,83 @@
 #include "reports/page/page.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/stat.h>
 
 enum {
     FINDINGS_IN_A_TABLE = 30,
+    TEXT_WIDTH = 94,
 };
 
-static void print_line(FILE *stream, struct query *query)
+static void print_lines(FILE *stream, struct query *query)
 {
     struct buffer line = {0};
-    while (query_next(query))
+    while (query_next(query)) {
+        buffer_clear(&line);
         buffer_append_printable(&line, query_text_or(query, 0, ""));
-    fprintf(stream, "%s\n", buffer_text(&line));
+        fprintf(stream, "%s\n", buffer_text(&line));
+    }
     buffer_free(&line);
+}
+
+static void print_table(struct query *query)
+{
+    if (rows_print_query(query, FORMAT_TABLE, ""))
+        putchar('\n');
+}
+
+/* A cause is too long for a cell, so it stands wrapped under its figures. */
+static void print_wrapped(const char *text)
+{
+    struct buffer line = {0};
+    buffer_append_printable(&line, text);
+    for (const char *rest = buffer_text(&line); *rest; rest += strspn(rest, " ")) {
+        size_t length = strlen(rest);
+        const char *gap = length > TEXT_WIDTH ? memrchr(rest, ' ', TEXT_WIDTH + 1) : NULL;
+        length = gap ? (size_t)(gap - rest) : length;
+        printf("      %.*s\n", (int)length, rest);
+        rest += length;
+    }
+    buffer_free(&line);
+}
+
+static void print_findings(struct database *database, int64_t model_id, int64_t top)
+{
+    bool has_any = false;
+    struct buffer figures = {0};
+    struct query *findings =
+        database_query(database, "compare/brief_findings", VALUES(model_id, top));
+    for (; query_next(findings); has_any = true) {
+        if (!has_any)
+            print_lines(stdout, database_query(database, "compare/legend", VALUES(model_id)));
+        buffer_clear(&figures);
+        buffer_append_printable(&figures, query_text_or(findings, 0, ""));
+        puts(buffer_text(&figures));
+        print_wrapped(query_text_or(findings, 1, ""));
+    }
+    buffer_free(&figures);
+    if (has_any)
+        puts("\n`opsweep compare --finding RANK` prints a finding's evidence and reproducer, and\n"
+             "`opsweep export --to llvm-patch --finding RANK --llvm-src DIR` its patch.");
 }
 
 static void print_tables(struct database *database, int64_t top)
 {
     struct query *models = database_query(database, "compare/shown", NO_VALUES);
-    while (query_next(models)) {
+    for (bool is_first = true; query_next(models); is_first = false) {
         int64_t id = query_integer(models, 0);
-        print_line(stdout, database_query(database, "compare/heading", VALUES(id)));
+        fputs(is_first ? "" : "\n", stdout);
+        print_lines(stdout, database_query(database, "compare/heading", VALUES(id)));
         putchar('\n');
-        rows_print_query(database_query(database, "compare/counts", VALUES(id)), FORMAT_TABLE, "");
-        putchar('\n');
-        if (rows_print_query(database_query(database, "compare/brief_findings", VALUES(id, top)),
-                             FORMAT_TABLE, ""))
-            puts("\n`opsweep compare --finding RANK` prints a finding's evidence and reproducer.");
+        print_table(database_query(database, "compare/counts", VALUES(id)));
+        print_table(database_query(database, "compare/facts", VALUES(id)));
+        print_findings(database, id, top);
     }
+}
+
+void compare_output_mention_label(struct database *database, int64_t model_id, const char *label)
+{
+    print_lines(stderr, database_query(database, "compare/other_label", VALUES(model_id, label)));
 }
 
 static bool print_evidence(struct database *database, int64_t rank, struct error *error)
@@ -75,14 +124,14 @@ static bool write_reproducers(struct database *database, const char *folder, int
     return ok;
 }
 
-static bool write_page(struct database *database, const char *path, struct error *error)
+static bool write_page(struct database *database, const char *path, bool shows_host,
+                       struct error *error)
 {
     struct output_file file;
-    struct query *models = database_query(database, "compare/shown", NO_VALUES);
-    int64_t first = query_next(models) ? query_integer(models, 0) : 0;
-    query_end(models);
+    struct page page = {database, database_integer(database, "compare/first_shown", NO_VALUES),
+                        shows_host};
     return output_file_open(&file, path, error) &&
-           output_file_close(&file, page_write(file.stream, database, first, error), error);
+           output_file_close(&file, page_write(file.stream, &page, error), error);
 }
 
 static bool check_regressions(struct database *database, const char *path, enum format format,
@@ -90,7 +139,7 @@ static bool check_regressions(struct database *database, const char *path, enum 
 {
     if (query_next(database_query(database, "compare/first_stranger", NO_VALUES))) {
         fprintf(stderr, "%s lists forms that were not compared, such as ", path);
-        print_line(stderr, database_query(database, "compare/first_stranger", NO_VALUES));
+        print_lines(stderr, database_query(database, "compare/first_stranger", NO_VALUES));
     }
     size_t count =
         rows_print_query(database_query(database, "compare/regressions", NO_VALUES), format, "");
@@ -105,13 +154,18 @@ static bool check_regressions(struct database *database, const char *path, enum 
 }
 
 bool compare_output_write(struct database *database, const struct compare_output *output,
-                          enum format format, struct error *error)
+                          const struct options *options, struct error *error)
 {
+    enum format format = options->format;
     int64_t top = output->top ? output->top : INT64_MAX;
-    if ((output->html_path && !write_page(database, output->html_path, error)) ||
+    if ((output->html_path &&
+         !write_page(database, output->html_path, options->shows_host, error)) ||
         (output->reproducer_folder &&
          !write_reproducers(database, output->reproducer_folder, top, error)))
         return false;
+    if (format != FORMAT_TABLE || output->accepted_path || output->baseline ||
+        output->lists_differences)
+        print_lines(stderr, database_query(database, "compare/warnings", NO_VALUES));
     if (output->accepted_path && database_integer(database, "scope/unfinished_run", NO_VALUES))
         return error_set(error, "--accepted cannot pass a sweep that is unfinished; finish it, or "
                                 "choose another with --run");
@@ -125,8 +179,8 @@ bool compare_output_write(struct database *database, const struct compare_output
         rows_print_query(database_query(database, "compare/changes", VALUES(output->baseline)),
                          format, "");
         fflush(stdout);
-        print_line(stderr,
-                   database_query(database, "compare/change_counts", VALUES(output->baseline)));
+        print_lines(stderr,
+                    database_query(database, "compare/change_counts", VALUES(output->baseline)));
     } else if (output->lists_differences) {
         rows_print_query(database_query(database, "compare/differences", NO_VALUES), format, "");
     } else if (format == FORMAT_TABLE) {

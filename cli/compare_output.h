@@ -12,4 +12,6 @@ struct compare_output {
 
 /* Fails if there is a regression, after writing all that was asked for. */
 bool compare_output_write(struct database *database, const struct compare_output *output,
-                          enum format format, struct error *error);
+                          const struct options *options, struct error *error);
+/* Says so if the model did not get the label that it was meant to have. */
+void compare_output_mention_label(struct database *database, int64_t model_id, const char *label);

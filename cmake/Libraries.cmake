@@ -33,6 +33,7 @@ require_library(csv csv.h libcsv-dev)
 require_library(pfm perfmon/pfmlib.h libpfm4-dev)
 require_library(seccomp seccomp.h libseccomp-dev)
 require_library(yaml yaml.h libyaml-dev)
+require_library(elf libelf.h libelf-dev)
 require_library(z zlib.h zlib1g-dev)
 
 require_version(sqlite3 sqlite3.h 3.38 "SQLITE_VERSION_NUMBER >= 3038000")

@@ -1,17 +1,25 @@
 #include "cli/command.h"
 #include "cli/compare_blocks.h"
 #include "cli/compare_output.h"
+#include "cli/compare_usage.h"
 #include "cli/database_command.h"
+#include "cli/output_file.h"
+#include "reports/llvm/build.h"
 #include "reports/model/accepted.h"
 #include "reports/model/comparison.h"
 #include "reports/model/stored.h"
 #include "reports/scope.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum key {
     KEY_MCPU = 0x200,
     KEY_LLVM_BIN,
+    KEY_LLVM_SRC,
+    KEY_TD,
+    KEY_PATCH,
+    KEY_RANK_BY,
     KEY_LABEL,
     KEY_MODEL,
     KEY_HTML,
@@ -25,7 +33,8 @@ enum key {
 };
 
 struct request {
-    text_list mcpus;
+    text_list mcpus, usage_paths;
+    struct llvm_change change; /* without a source for the model that LLVM has */
     const char *llvm_bin, *label, *stored_label;
     bool wants_blocks;
     struct compare_output output;
@@ -33,7 +42,8 @@ struct request {
 
 static bool names_llvm(const struct request *request)
 {
-    return request->mcpus.count > 0 || request->llvm_bin || request->label;
+    return request->mcpus.count > 0 || request->llvm_bin || request->label ||
+           request->change.source || request->usage_paths.count > 0;
 }
 
 static bool uses_stored(const struct request *request)
@@ -45,8 +55,16 @@ static void check_request(const struct request *request, const struct argp_state
 {
     const struct compare_output *output = &request->output;
     if (request->stored_label && names_llvm(request))
-        argp_error(state, "--model shows a stored comparison, so it takes no --mcpu, --llvm-bin "
-                          "or --label");
+        argp_error(state, "--model shows a stored comparison, so it takes no --mcpu, --llvm-bin, "
+                          "--llvm-src, --rank-by or --label");
+    if (request->change.td && request->change.patch)
+        argp_error(state, "give --td or --patch, not both");
+    if ((request->change.td || request->change.patch) && !request->change.source)
+        argp_error(state, "--td and --patch need --llvm-src DIR, the root of LLVM's sources; "
+                          "`scripts/llvm-sources DIR` gets them");
+    if (request->label && output->baseline && text_equal(request->label, output->baseline))
+        argp_error(state, "--label `%s` would replace the baseline; give another label, or none",
+                   request->label);
     if (request->label && request->mcpus.count > 1)
         argp_error(state, "--label names one model, so give one --mcpu with it");
     if (!!output->finding + output->lists_differences + !!output->baseline +
@@ -60,6 +78,9 @@ static error_t parse(int key, char *text, struct argp_state *state)
     struct request *request = ((struct options *)state->input)->own;
     struct compare_output *output = &request->output;
     const char **texts[] = {[KEY_LLVM_BIN - KEY_MCPU] = &request->llvm_bin,
+                            [KEY_LLVM_SRC - KEY_MCPU] = &request->change.source,
+                            [KEY_TD - KEY_MCPU] = &request->change.td,
+                            [KEY_PATCH - KEY_MCPU] = &request->change.patch,
                             [KEY_LABEL - KEY_MCPU] = &request->label,
                             [KEY_MODEL - KEY_MCPU] = &request->stored_label,
                             [KEY_HTML - KEY_MCPU] = &output->html_path,
@@ -78,6 +99,8 @@ static error_t parse(int key, char *text, struct argp_state *state)
         argp_error(state, "an option was given an empty value");
     else if (key == KEY_MCPU)
         text_list_split(&request->mcpus, text, ",");
+    else if (key == KEY_RANK_BY)
+        text_list_add(&request->usage_paths, text);
     else if (key == KEY_TOP)
         output->top = options_number(state, "--top", text, 1, INT_MAX);
     else if (key == KEY_FINDING)
@@ -94,6 +117,13 @@ static const struct argp own_options = {
              .doc = "LLVM's model (default: the run's CPU). May be repeated"},
             {"llvm-bin", KEY_LLVM_BIN, "DIR",
              .doc = "LLVM's tools (default: the newest installed)"},
+            {"llvm-src", KEY_LLVM_SRC, "DIR",
+             .doc = "Build the model from this llvm-project tree, with any --td or --patch"},
+            {"td", KEY_TD, "FILE", .doc = "A model in place of the CPU's own .td file"},
+            {"patch", KEY_PATCH, "FILE", .doc = "A diff to build the model with, as for patch -p1"},
+            {"rank-by", KEY_RANK_BY, "FILE",
+             .doc = "Rank by the instructions of this ELF file or file of blocks (default: the "
+                    "installed programs). May be repeated"},
             {"label", KEY_LABEL, "TEXT",
              .doc = "Store the model under this name (default: CPU/VERSION)"},
             {"model", KEY_MODEL, "LABEL", .doc = "Show a stored comparison, without running LLVM"},
@@ -118,18 +148,54 @@ static const struct argp own_options = {
 
 static const struct syntax syntax = {
     .description = "Compares the newest results of each CPU with LLVM's scheduling model, stores "
-                   "the verdicts in the view model_comparison, and ranks the scheduling classes "
-                   "that are wrong.",
-    .groups = {&own_options, &database_options, &run_options, &format_options}};
+                   "the verdicts in the view model_comparison, and ranks the causes of the "
+                   "differences by what they cost real code.",
+    .groups = {&own_options, &database_options, &run_options, &format_options, &host_options}};
 
 struct cpu {
     int64_t id;
     char uarch[64];
 };
 
+/* The LLVM that was found, or that one with the model that the options build. */
+static bool choose_llvm(struct llvm *chosen, const struct llvm *found,
+                        const struct request *request, const char *mcpu, struct error *error)
+{
+    struct llvm_change change = request->change;
+    change.cpu = mcpu;
+    *chosen = *found;
+    return !change.source || llvm_build(chosen, found, &change, error);
+}
+
+/* `work` has the LLVM that was found, and what does not depend on the model. */
+static bool compare_one(struct database *database, const struct request *request,
+                        struct comparison_request work, struct error *error)
+{
+    const struct llvm_change *change = &request->change;
+    const char *changed = change->td ? change->td : change->patch;
+    struct llvm llvm;
+    if (!choose_llvm(&llvm, work.llvm, request, work.mcpu, error))
+        return false;
+    struct buffer label = {0};
+    buffer_printf(&label, "%s/%s", work.mcpu, llvm.version);
+    if (change->source)
+        buffer_printf(&label, "+%s", changed ? basename(changed) : "sources");
+    work.llvm = &llvm;
+    work.label = request->label ? request->label : buffer_text(&label);
+    work.is_label_chosen = request->label != NULL;
+    work.own_file = change->td ? basename(change->td) : NULL;
+    int64_t id = comparison_run(database, &work, error);
+    if (id) {
+        database_execute(database, "compare/show", VALUES(id));
+        compare_output_mention_label(database, id, work.label);
+    }
+    buffer_free(&label);
+    return id != 0;
+}
+
 /* Among several CPUs or models, one that LLVM does not know leaves the others their results. */
 static bool compare_all(struct database *database, const struct request *request,
-                        const struct llvm *llvm, struct error *error)
+                        struct comparison_request work, struct error *error)
 {
     ARRAY(struct cpu) cpus = {0};
     struct query *rows = database_query(database, "model/cpus", NO_VALUES);
@@ -138,18 +204,13 @@ static bool compare_all(struct database *database, const struct request *request
         cpu->id = query_integer(rows, 0);
         text_copy(cpu->uarch, sizeof cpu->uarch, query_text(rows, 1));
     }
-    database_execute(database, "compare/create_shown", NO_VALUES);
     bool ok = database_check(database, error);
     ARRAY_EACH(cpu, &cpus) {
         for (size_t i = 0; i == 0 || i < request->mcpus.count; i++) {
-            const char *mcpu = request->mcpus.count > 0 ? request->mcpus.items[i] : cpu->uarch;
             struct error failure;
-            int64_t id = comparison_run(
-                database, &(struct comparison_request){llvm, mcpu, request->label, cpu->id},
-                &failure);
-            if (id)
-                database_execute(database, "compare/show", VALUES(id));
-            else if (ok)
+            work.mcpu = request->mcpus.count > 0 ? request->mcpus.items[i] : cpu->uarch;
+            work.cpu = cpu->id;
+            if (!compare_one(database, request, work, &failure) && ok)
                 ok = error_set(error, "%s", failure.message);
         }
     }
@@ -164,22 +225,65 @@ static bool compare_user_code(struct database *database, const struct options *o
     const struct compare_output *output = &request->output;
     if (request->mcpus.count > 1 || request->label || request->stored_label || output->html_path ||
         output->finding || output->reproducer_folder || output->lists_differences ||
-        output->baseline || output->accepted_path)
+        output->baseline || output->accepted_path || request->usage_paths.count > 0)
         return error_set(error,
                          "run %lld is of blocks or snippets, for which compare takes only one "
-                         "--mcpu, --llvm-bin, --top and --format",
+                         "--mcpu, --llvm-bin, --llvm-src, --td, --patch, --top and --format",
                          (long long)blocks->run_id);
     if (request->mcpus.count > 0)
         text_copy(blocks->mcpu, sizeof blocks->mcpu, request->mcpus.items[0]);
-    return compare_blocks(blocks, database, error);
+    struct llvm found;
+    return llvm_find(&found, request->llvm_bin, error) &&
+           choose_llvm(&blocks->llvm, &found, request, blocks->mcpu, error) &&
+           compare_blocks(blocks, database, error);
+}
+
+static bool compare_forms(struct database *database, const struct options *options,
+                          struct error *error)
+{
+    const struct request *request = options->own;
+    struct llvm llvm;
+    struct compare_usage usage = {0};
+    struct error failure;
+    if (!llvm_find(&llvm, request->llvm_bin, error))
+        return false;
+    if (!llvm_has_tool(&llvm, "llvm-exegesis") && !request->change.source)
+        fprintf(stderr,
+                "opsweep: %s has no llvm-exegesis, so findings name opcodes and not scheduling "
+                "classes\n",
+                llvm.directory);
+    database_execute(database, "compare/create_shown", NO_VALUES);
+    bool has_all = compare_usage_read(&usage, &request->usage_paths, &failure) &&
+                   compare_all(database, request,
+                               (struct comparison_request){&llvm, .census = &usage.census,
+                                                           .usage = buffer_text(&usage.name)},
+                               &failure);
+    compare_usage_free(&usage);
+    bool has_any = database_integer(database, "compare/first_shown", NO_VALUES) != 0;
+    if (has_any && !compare_output_write(database, &request->output, options, error))
+        return false;
+    return has_all || error_set(error, "%s", failure.message);
+}
+
+static bool check_page_path(const struct request *request, struct error *error)
+{
+    const char *page = request->output.html_path;
+    const char *inputs[] = {request->change.td, request->change.patch,
+                            request->output.accepted_path};
+    TABLE_EACH(input, inputs)
+        if (!output_file_check_apart(page, *input, error))
+            return false;
+    ARRAY_EACH(input, &request->usage_paths)
+        if (!output_file_check_apart(page, *input, error))
+            return false;
+    return true;
 }
 
 static bool compare(struct database *database, const struct options *options, struct error *error)
 {
     const struct request *request = options->own;
     const struct compare_output *output = &request->output;
-    struct block_comparison blocks = {
-        .llvm_bin = request->llvm_bin, .top = output->top, .format = options->format};
+    struct block_comparison blocks = {.top = output->top, .format = options->format};
     if (compare_blocks_choose(&blocks, database, options->run_id, request->wants_blocks))
         return compare_user_code(database, options, &blocks, error);
     if (request->wants_blocks)
@@ -187,28 +291,16 @@ static bool compare(struct database *database, const struct options *options, st
             error,
             "%s has no such run of blocks; make one with `opsweep measure --blocks FILE --db %s`",
             options->database_path, options->database_path);
-    struct llvm llvm;
     bool needs_results = !uses_stored(request) || output->html_path || output->accepted_path;
-    if ((needs_results && !scope_choose(database, options->run_id, 0, error)) ||
+    if (!check_page_path(request, error) ||
+        (needs_results && !scope_choose(database, options->run_id, 0, error)) ||
         (output->baseline && !stored_check_label(database, output->baseline, error)) ||
         (output->accepted_path && !accepted_load(database, output->accepted_path, error)))
         return false;
     if (uses_stored(request))
         return stored_choose(database, request->stored_label, options->run_id, error) &&
-               compare_output_write(database, output, options->format, error);
-    if (!llvm_find(&llvm, request->llvm_bin, error))
-        return false;
-    if (!llvm_has_tool(&llvm, "llvm-exegesis"))
-        fprintf(stderr,
-                "opsweep: %s has no llvm-exegesis, so findings are grouped by opcode and "
-                "not by scheduling class\n",
-                llvm.directory);
-    struct error failure;
-    bool has_all = compare_all(database, request, &llvm, &failure);
-    bool has_any = database_integer(database, "compare/shown", NO_VALUES) != 0;
-    if (has_any && !compare_output_write(database, output, options->format, error))
-        return false;
-    return has_all || error_set(error, "%s", failure.message);
+               compare_output_write(database, output, options, error);
+    return compare_forms(database, options, error);
 }
 
 static int run(int count, char **arguments)
@@ -220,6 +312,7 @@ static int run(int count, char **arguments)
         &options, uses_stored(&request) || request.wants_blocks ? DATABASE_READ : DATABASE_WRITE,
         compare);
     text_list_free(&request.mcpus);
+    text_list_free(&request.usage_paths);
     return status;
 }
 

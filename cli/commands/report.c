@@ -30,14 +30,15 @@ static const struct syntax syntax = {
     .description =
         "Writes the newest results of each CPU, and any stored comparisons with LLVM, as "
         "one HTML page that works offline.",
-    .groups = {&own_options, &database_options, &run_options}};
+    .groups = {&own_options, &database_options, &run_options, &host_options}};
 
 static bool report(struct database *database, const struct options *options, struct error *error)
 {
     struct output_file file;
+    struct page page = {database, .shows_host = options->shows_host};
     return scope_choose(database, options->run_id, SCOPE_SNIPPETS | SCOPE_FACTS, error) &&
            output_file_open(&file, *(char **)options->own, error) &&
-           output_file_close(&file, page_write(file.stream, database, 0, error), error);
+           output_file_close(&file, page_write(file.stream, &page, error), error);
 }
 
 static int run(int count, char **arguments)

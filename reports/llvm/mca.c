@@ -114,6 +114,47 @@ void mca_close(struct mca *mca)
     database_close(mca->json);
 }
 
+struct mca mca_for_cpu(const struct mca *mca, const char *cpu)
+{
+    struct mca other = {.llvm = mca->llvm, .start_seconds = mca->start_seconds, .json = mca->json};
+    snprintf(other.cpu_option, sizeof other.cpu_option, "-mcpu=%s", cpu);
+    return other;
+}
+
+/* Reads lines such as "Zn4Load   50   69   72", "*  Register File #1 -- Zn4FpPRF:" with its size on
+ * the next, and "Total ROB Entries:   320". JSON leaves them out. */
+bool mca_read_buffers(const struct mca *mca, struct mca_buffers *buffers, struct error *error)
+{
+    struct program program;
+    bool ok = llvm_run(mca->llvm,
+                       (const char *[]){"llvm-mca", triple_option, mca->cpu_option,
+                                        "--all-views=false", "--retire-stats", "--scheduler-stats",
+                                        "--register-file-stats", NULL},
+                       nop, &program, error);
+    *buffers = (struct mca_buffers){NAN, NAN, NAN, NAN, NAN};
+    double *registers = NULL;
+    text_list lines = {0};
+    text_list_split(&lines, buffer_text(&program.output), "\n");
+    ARRAY_EACH(line, &lines) {
+        const char *last_word = strrchr(*line, ' ');
+        double size = last_word ? strtod(last_word, NULL) : 0;
+        if (strstr(*line, "Register File #"))
+            registers = text_matches(*line, "*Int*") ? &buffers->integer_registers
+                                                     : &buffers->vector_registers;
+        else if (size > 0 && registers && text_starts_with(*line, "Number of physical registers"))
+            *registers = size;
+        else if (size > 0 && text_starts_with(*line, "Total ROB Entries"))
+            buffers->reorder_buffer = size;
+        else if (size > 0 && text_matches(*line, "*Load  *"))
+            buffers->load_queue = size;
+        else if (size > 0 && text_matches(*line, "*Store  *"))
+            buffers->store_queue = size;
+    }
+    text_list_free(&lines);
+    program_free(&program);
+    return ok;
+}
+
 void mca_snippet_free(struct mca_snippet *snippet)
 {
     free(snippet->text);
@@ -184,7 +225,7 @@ static enum llvm_treatment snippet_treatment(void *context, size_t index)
 {
     const struct questions *questions = context;
     const struct mca_snippet *snippet = &questions->snippets[index];
-    if (questions->spokesmen && questions->spokesmen[index] != index)
+    if (!snippet->text || (questions->spokesmen && questions->spokesmen[index] != index))
         return LLVM_LEFT_OUT;
     return snippet->may_crash ? LLVM_ALONE : LLVM_TOGETHER;
 }

@@ -20,6 +20,11 @@ struct mca {
     struct database *json;          /* in memory, to read the tool's output */
 };
 
+/* Entries; NAN for one that the model leaves without a limit. */
+struct mca_buffers {
+    double reorder_buffer, integer_registers, vector_registers, load_queue, store_queue;
+};
+
 /* The cycle in which an instruction reached each stage. */
 struct mca_timing {
     int dispatched, ready, issued, executed;
@@ -44,9 +49,12 @@ struct mca_snippet {
 /* Fails if this LLVM has no model of the CPU. Call mca_close even after a failure. */
 bool mca_open(struct mca *mca, const struct llvm *llvm, const char *cpu, struct error *error);
 void mca_close(struct mca *mca);
+/* Another CPU's model, for mca_trace alone. It borrows from `mca`, and needs no closing. */
+struct mca mca_for_cpu(const struct mca *mca, const char *cpu);
+bool mca_read_buffers(const struct mca *mca, struct mca_buffers *buffers, struct error *error);
 
-/* Each leaves out the snippets that have a problem, and gives one to those that llvm-mca refuses,
- * crashes on or never finishes. */
+/* Each leaves out the snippets that have a problem or no text, and gives one to those that llvm-mca
+ * refuses, crashes on or never finishes. */
 
 /* The model's tables, for snippets of one instruction. */
 bool mca_describe(struct mca *mca, struct mca_snippet *snippets, size_t count, struct error *error);

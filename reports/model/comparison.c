@@ -1,72 +1,151 @@
 #include "reports/model/comparison.h"
 
+#include "reports/model/causes.h"
+#include "reports/model/facts.h"
 #include "reports/model/latencies.h"
 #include "reports/model/ports.h"
+#include "reports/usage/usage.h"
+#include "reports/x86/origin.h"
 #include "schema/query.h"
 
-static int64_t add_model(struct database *database, const struct comparison_request *request,
-                         const struct mca *mca)
+struct comparison {
+    struct database *database;
+    const struct comparison_request *request;
+    struct mca mca;
+    struct model_origin origin;
+    struct model_facts facts;
+    struct subjects subjects;
+    struct port_match match;
+    const char *doubt; /* about every verdict */
+    int64_t id;
+};
+
+static void write_note(struct buffer *note, const struct comparison *work)
 {
-    const struct llvm *llvm = request->llvm;
-    struct buffer label = {0};
-    if (request->label) {
-        buffer_append_text(&label, request->label);
-    } else {
-        buffer_printf(&label, "%s/%s", request->mcpu, llvm->version);
-        /* Two builds of one version stand side by side. */
-        if (database_integer(database, "model/is_other_build",
-                             VALUES(buffer_text(&label), llvm->directory)))
-            buffer_printf(&label, " in %s", llvm->directory);
+    struct query *run = database_query(work->database, "model/uarch", VALUES(work->request->cpu));
+    while (query_next(run)) {
+        const char *uarch = query_text_or(run, 0, "");
+        if (work->doubt)
+            buffer_printf(note, "Nothing is judged: %s.", work->doubt);
+        else if (*work->origin.cpu && !text_equal(work->origin.cpu, uarch))
+            buffer_printf(note,
+                          "%s describes %s, and these measurements are of %s. Where the two cores "
+                          "differ, the remedy is a model of its own.",
+                          work->origin.file, work->origin.cpu, uarch);
     }
-    database_execute(database, "model/remove", VALUES(request->cpu, buffer_text(&label)));
-    int64_t id = database_insert(database, "model/add",
-                                 VALUES(request->cpu, buffer_text(&label), request->mcpu,
-                                        llvm->version, llvm->directory, mca->dispatch_width));
-    buffer_free(&label);
-    return id;
 }
 
-/* All that does not need the model's latencies. */
-static int64_t store_tables(struct database *database, const struct comparison_request *request,
-                            const struct mca *mca, struct subjects *subjects)
+static void add_model(struct comparison *work)
 {
-    int64_t id = add_model(database, request, mca);
-    subjects_store(subjects, database, mca, id);
-    ports_compare(subjects, database, mca, request->cpu, id);
+    const struct comparison_request *request = work->request;
+    struct buffer note = {0};
+    write_note(&note, work);
+    work->id = database_insert(work->database, "model/add",
+                               VALUES(request->cpu, request->mcpu, request->llvm->version,
+                                      request->llvm->directory, work->mca.dispatch_width,
+                                      request->usage, value_text_or_null(buffer_text(&note))));
+    buffer_free(&note);
+}
+
+/* Removes the models that have the label, unless one of them must stay. */
+static bool take_label(const struct comparison *work, const char *label)
+{
+    ARRAY(int64_t) namesakes = {0};
+    bool is_free = true;
+    struct query *rows = database_query(work->database, "model/namesakes", VALUES(work->id, label));
+    while (query_next(rows)) {
+        *ARRAY_PUSH(&namesakes) = query_integer(rows, 0);
+        is_free &= work->request->is_label_chosen || !query_integer(rows, 1);
+    }
+    ARRAY_EACH(id, &namesakes)
+        if (is_free)
+            database_execute(work->database, "model/remove", VALUES(*id));
+    if (is_free)
+        database_execute(work->database, "model/set_label", VALUES(work->id, label));
+    free(namesakes.items);
+    return is_free;
+}
+
+static void give_label(const struct comparison *work)
+{
+    struct buffer label = {0};
+    buffer_append_text(&label, work->request->label);
+    for (int number = 2; !take_label(work, buffer_text(&label)); number++) {
+        buffer_clear(&label);
+        buffer_printf(&label, "%s/%d", work->request->label, number);
+    }
+    buffer_free(&label);
+}
+
+static void store(struct comparison *work)
+{
+    static const char *const verdicts[] = {"verdicts/throughput", "verdicts/uops",
+                                           "verdicts/ports",      "verdicts/pairs",
+                                           "verdicts/latency",    "verdicts/behaviours"};
+    struct database *database = work->database;
+    add_model(work);
+    subjects_store(&work->subjects, database, &work->mca, work->id);
+    ports_store(&work->match, database, &work->mca, work->id);
+    database_execute(database, "usage/assign", VALUES(work->id));
     database_execute(database, "verdicts/create_judged", NO_VALUES);
     database_execute(database, "verdicts/clear_judged", NO_VALUES);
-    database_execute(database, "verdicts/fill_judged", VALUES(id, request->cpu));
-    database_execute(database, "verdicts/throughput", VALUES(id));
-    database_execute(database, "verdicts/uops", VALUES(id));
-    database_execute(database, "verdicts/ports", VALUES(id));
-    return id;
+    database_execute(database, "verdicts/fill_judged",
+                     VALUES(work->id, work->request->cpu, work->doubt));
+    TABLE_EACH(query, verdicts)
+        database_execute(database, *query, VALUES(work->id));
+    facts_judge(&work->facts, database, work->id, work->doubt);
+    causes_store(&(struct evidence){database, work->id, &work->subjects, &work->match,
+                                    *work->origin.file ? work->origin.file : NULL,
+                                    work->mca.dispatch_width});
+    give_label(work);
 }
 
-static int64_t judge(struct database *database, const struct comparison_request *request,
-                     struct mca *mca, struct subjects *subjects, struct error *error)
+static void find_origin(struct comparison *work)
 {
-    database_begin(database);
-    struct latency_plan *latencies = latencies_start(subjects, database, mca);
-    int64_t id = store_tables(database, request, mca, subjects);
-    if (!latencies_finish(latencies, subjects, error)) {
-        database_rollback(database);
-        return 0;
-    }
-    database_execute(database, "verdicts/pairs", VALUES(id));
-    database_execute(database, "verdicts/latency", VALUES(id));
-    database_execute(database, "verdicts/groups", VALUES(id));
-    return database_commit(database, error) ? id : 0;
+    const struct comparison_request *request = work->request;
+    if (request->own_file)
+        text_copy(work->origin.file, sizeof work->origin.file, request->own_file);
+    else
+        work->origin = origin_of_model(&work->mca.units);
+    if (work->origin.is_of_large_cores &&
+        database_integer(work->database, "model/is_of_small_cores", VALUES(request->cpu)))
+        work->doubt = "it was measured on efficiency cores, and the model is of performance cores";
+}
+
+/* All that needs no lock. What follows the start of the simulations is done while they run. */
+static bool gather(struct comparison *work, struct error *error)
+{
+    const struct comparison_request *request = work->request;
+    struct database *database = work->database;
+    if (!mca_open(&work->mca, request->llvm, request->mcpu, error))
+        return false;
+    find_origin(work);
+    if (!facts_read(&work->facts, &work->mca, work->origin.file, error) ||
+        !subjects_describe(&work->subjects, database, request->cpu, &work->mca, request->mcpu,
+                           error))
+        return false;
+    struct latency_plan *latencies =
+        latencies_start(&work->subjects, database, &work->mca, request->cpu);
+    ports_match(&work->match, &work->subjects, database, &work->mca, request->cpu);
+    ports_compare(&work->match, &work->subjects, database, &work->mca, request->cpu);
+    if (request->census->total == 0)
+        usage_add_installed(request->census);
+    usage_store(request->census, database);
+    return latencies_finish(latencies, &work->subjects, error);
 }
 
 int64_t comparison_run(struct database *database, const struct comparison_request *request,
                        struct error *error)
 {
-    struct mca mca;
-    struct subjects subjects = {0};
-    bool ok = mca_open(&mca, request->llvm, request->mcpu, error) &&
-              subjects_describe(&subjects, database, request->cpu, &mca, request->mcpu, error);
-    int64_t id = ok ? judge(database, request, &mca, &subjects, error) : 0;
-    subjects_free(&subjects);
-    mca_close(&mca);
-    return id;
+    struct comparison work = {database, request};
+    bool ok = gather(&work, error) && database_check(database, error);
+    if (ok) {
+        database_begin(database);
+        store(&work);
+        ok = database_commit(database, error);
+    }
+    port_match_close(&work.match);
+    subjects_free(&work.subjects);
+    mca_close(&work.mca);
+    return ok ? work.id : 0;
 }

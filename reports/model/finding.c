@@ -8,6 +8,10 @@
 #include <ctype.h>
 #include <string.h>
 
+enum {
+    MEMBERS_IN_A_TABLE = 40,
+};
+
 /* The columns of finding/facts and finding/job. */
 enum fact {
     FACT_TITLE,
@@ -78,6 +82,8 @@ static void write_port_results(struct buffer *results, const struct query *job)
 static void write_results(struct buffer *results, const struct query *job,
                           const struct job_code *code, const char *metric)
 {
+    bool is_of_loop = text_equal(metric, "throughput") || text_equal(metric, "uops") ||
+                      text_equal(metric, "ports");
     double helpers = query_real(job, JOB_CYCLES) - query_real(job, JOB_NET_CYCLES);
     buffer_printf(results, "    double each = cycles(measured) / %lld;\n",
                   (long long)code->unroll * query_integer(job, JOB_COPIES));
@@ -89,7 +95,7 @@ static void write_results(struct buffer *results, const struct query *job,
         write_port_results(results, job);
     else
         buffer_printf(results, "    printf(\"%s: %%.2f cycles\\n\", each);\n",
-                      text_equal(metric, "latency") ? "latency" : "throughput");
+                      is_of_loop ? "throughput" : "latency");
 }
 
 static void append_line(struct buffer *text, const char *line)
@@ -129,12 +135,21 @@ bool finding_write_reproducer(FILE *output, struct database *database, int64_t m
     return is_written;
 }
 
-/* Keeps a cell's text from acting as Markdown, or as HTML in it. */
+/* Keeps a text from acting as Markdown, or as HTML in it. Code between backticks stays code, in
+ * which a backslash would show. */
 static void write_escaped(FILE *output, const char *text)
 {
-    for (; *text; text++)
+    while (*text) {
+        size_t code = *text == '`' ? strcspn(text + 1, "`|<\n\r") : 0;
+        if (code > 0 && text[code + 1] == '`') {
+            fwrite(text, 1, code + 2, output);
+            text += code + 2;
+            continue;
+        }
         fprintf(output, "%s%c", strchr("\\`*<|", *text) ? "\\" : "",
                 (uint8_t)*text < ' ' ? ' ' : *text);
+        text++;
+    }
 }
 
 static void write_table(FILE *output, struct query *rows)
@@ -193,21 +208,33 @@ static void write_model_commands(FILE *output, struct database *database, const 
     fputs("```\n", output);
 }
 
+static void write_members(FILE *output, struct database *database, int64_t model_id, int64_t rank)
+{
+    struct values arguments = VALUES(model_id, rank, MEMBERS_IN_A_TABLE);
+    write_table(output, database_query(database, "finding/members", arguments));
+    struct query *rest = database_query(database, "finding/rest_of_members", arguments);
+    while (query_next(rest))
+        fprintf(output, "\n%s\n", query_text(rest, 0));
+}
+
 bool finding_write_evidence(FILE *output, struct database *database, int64_t model_id, int64_t rank)
 {
     struct query *facts = database_query(database, "finding/facts", VALUES(model_id, rank));
     if (!query_next(facts))
         return false;
     write_paragraph(output, "## ", facts, FACT_TITLE);
-    write_paragraph(output, "\n", facts, FACT_CLAIM);
-    write_paragraph(output, "", facts, FACT_SETTING);
+    if (query_text(facts, FACT_ASSEMBLY))
+        write_paragraph(output, "\n", facts, FACT_CLAIM);
+    write_paragraph(output, "\n", facts, FACT_SETTING);
     write_paragraph(output, "\n", facts, FACT_ADVICE);
-    write_table(output, database_query(database, "finding/members", VALUES(model_id, rank)));
-    write_model_commands(output, database, facts);
-    fputs("\nWhat the CPU does:\n\n```c\n", output);
-    if (!write_reproducer(output, database, facts, model_id, rank))
-        fputs("// The database does not hold the code that was measured.\n", output);
-    fputs("```\n", output);
+    if (query_text(facts, FACT_ASSEMBLY)) {
+        write_members(output, database, model_id, rank);
+        write_model_commands(output, database, facts);
+        fputs("\nWhat the CPU does:\n\n```c\n", output);
+        if (!write_reproducer(output, database, facts, model_id, rank))
+            fputs("// The database does not hold the code that was measured.\n", output);
+        fputs("```\n", output);
+    }
     query_end(facts);
     return true;
 }

@@ -1,32 +1,48 @@
 #include "reports/model/latencies.h"
 
+#include "reports/x86/origin.h"
 #include "schema/query.h"
 #include "support/lookup.h"
 
 #include <pthread.h>
 #include <string.h>
+#include <sys/param.h>
 
-/* The columns of model/pairs. */
+/* The columns of model/pairs and model/same_register_pairs. */
 enum column {
     PAIR_ID,
     SOURCE,
     DESTINATION,
     OPERANDS,
+    IS_FALSE_DEPENDENCY,
+    ENCODING = IS_FALSE_DEPENDENCY,
 };
 
 struct planned_pair {
     int64_t pair_id;
     size_t probe, consumer;
     int source_file, destination_file;
+    const char *tuning_flag;
+    bool is_beside_load; /* its source is a register of a form that also loads */
+};
+
+/* A pair whose sources are one register. */
+struct idiom {
+    int64_t pair_id;
+    int source, destination;
+    char *destination_name;
 };
 
 struct latency_plan {
     struct database *database;
     struct mca *mca;
     ARRAY(struct mca_snippet) probes;
+    struct mca_snippet *generic_probes; /* in step with them */
     ARRAY(struct planned_pair) pairs;
-    struct lookup known;     /* probes, by what decides their outcome */
-    struct lookup positions; /* by a form's operands and an end's name */
+    ARRAY(struct idiom) idioms;
+    ARRAY(struct llvm_code) idiom_codes; /* in step with them */
+    struct lookup known;                 /* probes, by what decides their outcome */
+    struct lookup positions;             /* by a form's operands and an end's name */
     /* The simulation: */
     pthread_t thread;
     bool has_thread, is_simulated;
@@ -88,9 +104,8 @@ struct probe_end latencies_find_end(struct database *database, const char *opera
 
 /* Forms have few different lists of operands, and parsing one takes longer than all else here. */
 static struct probe_end find_end(struct latency_plan *plan, const struct query *pair,
-                                 enum column column)
+                                 const char *name)
 {
-    const char *name = query_text(pair, (int)column);
     struct buffer key = {0};
     buffer_append_text(&key, query_text_or(pair, OPERANDS, ""));
     buffer_append_text(&key, name);
@@ -115,29 +130,124 @@ static void plan_form(struct latency_plan *plan, struct query *pairs, const stru
         if (!text_equal(source, query_text(pairs, SOURCE))) {
             end_probe(plan, form, instruction);
             text_copy(source, sizeof source, query_text(pairs, SOURCE));
-            struct probe_end end = find_end(plan, pairs, SOURCE);
+            struct probe_end end = find_end(plan, pairs, source);
             has_source = probe_begin(&plan->text, form, instruction->text, end);
             source_file = probe_file(form, end);
         }
-        struct probe_end destination = find_end(plan, pairs, DESTINATION);
+        struct probe_end destination = find_end(plan, pairs, query_text(pairs, DESTINATION));
         size_t consumer = has_source ? probe_add_consumer(&plan->text, form, destination) : 0;
         if (consumer)
             *ARRAY_PUSH(&plan->pairs) = (struct planned_pair){
-                query_integer(pairs, PAIR_ID), .consumer = consumer, .source_file = source_file,
-                .destination_file = probe_file(form, destination)};
+                query_integer(pairs, PAIR_ID),
+                .consumer = consumer,
+                .source_file = source_file,
+                .destination_file = probe_file(form, destination),
+                .tuning_flag = query_integer(pairs, IS_FALSE_DEPENDENCY)
+                                   ? origin_false_dependency_flag(form->mnemonic)
+                                   : NULL,
+                .is_beside_load =
+                    form_explicit_address(form) && !origin_is_masked(form) && !strchr(source, '.')};
     }
     end_probe(plan, form, instruction);
+}
+
+static bool read_idiom(struct latency_plan *plan, const struct query *pair, struct idiom *idiom,
+                       struct llvm_code *code)
+{
+    text_list names = {0};
+    struct buffer bytes = {0};
+    struct form form;
+    int sources[FORM_MAX_OPERANDS] = {0};
+    text_list_split(&names, query_text(pair, SOURCE), "=");
+    size_t count = MIN(names.count, COUNT_OF(sources));
+    for (size_t i = 0; i < count; i++)
+        sources[i] = find_end(plan, pair, names.items[i]).operand;
+    *code = (struct llvm_code){0};
+    bool ok = buffer_append_unhex(&bytes, query_text_or(pair, ENCODING, "")) &&
+              form_decode(&form, buffer_bytes(&bytes)) &&
+              probe_encode_alike(&code->bytes, &form, sources, count);
+    if (ok)
+        *idiom = (struct idiom){query_integer(pair, PAIR_ID), sources[0],
+                                find_end(plan, pair, query_text(pair, DESTINATION)).operand,
+                                text_duplicate(query_text(pair, DESTINATION))};
+    text_list_free(&names);
+    buffer_free(&bytes);
+    return ok;
+}
+
+static void plan_idiom(struct latency_plan *plan, const struct idiom *idiom,
+                       const struct llvm_code *code)
+{
+    struct form form;
+    if (code->problem || code->instructions.count != 1 ||
+        !form_decode(&form, buffer_bytes(&code->bytes)))
+        return;
+    const struct llvm_instruction *instruction = code->instructions.items;
+    size_t consumer =
+        probe_begin(&plan->text, &form, instruction->text, (struct probe_end){"", idiom->source})
+            ? probe_add_consumer(&plan->text, &form,
+                                 (struct probe_end){idiom->destination_name, idiom->destination})
+            : 0;
+    if (consumer)
+        *ARRAY_PUSH(&plan->pairs) = (struct planned_pair){idiom->pair_id, .consumer = consumer};
+    end_probe(plan, &form, instruction);
+}
+
+static void read_idioms(struct latency_plan *plan, int64_t cpu)
+{
+    struct query *pairs = database_query(plan->database, "model/same_register_pairs", VALUES(cpu));
+    while (query_next(pairs)) {
+        struct idiom idiom;
+        struct llvm_code code;
+        if (read_idiom(plan, pairs, &idiom, &code)) {
+            *ARRAY_PUSH(&plan->idioms) = idiom;
+            *ARRAY_PUSH(&plan->idiom_codes) = code;
+        }
+    }
+}
+
+static bool plan_idioms(struct latency_plan *plan)
+{
+    bool ok = llvm_disassemble(plan->mca->llvm, plan->idiom_codes.items, plan->idiom_codes.count,
+                               &plan->error);
+    for (size_t i = 0; i < plan->idioms.count; i++) {
+        if (ok)
+            plan_idiom(plan, &plan->idioms.items[i], &plan->idiom_codes.items[i]);
+        free(plan->idioms.items[i].destination_name);
+        llvm_code_free(&plan->idiom_codes.items[i]);
+    }
+    free(plan->idioms.items);
+    free(plan->idiom_codes.items);
+    return ok;
+}
+
+/* A register that waits for the load in the generic model too lacks its ReadAdvance in the
+ * instruction's own definition. */
+static bool ask_generic_model(struct latency_plan *plan)
+{
+    plan->generic_probes = memory_allocate(plan->probes.count + 1, sizeof *plan->generic_probes);
+    ARRAY_EACH(pair, &plan->pairs) {
+        const struct mca_snippet *probe = &plan->probes.items[pair->probe];
+        struct mca_snippet *generic = &plan->generic_probes[pair->probe];
+        if (pair->is_beside_load && !generic->text && probe_waits_for_source(probe))
+            generic->text = text_duplicate(probe->text);
+    }
+    struct mca generic = mca_for_cpu(plan->mca, ORIGIN_GENERIC_CPU);
+    return mca_trace(&generic, plan->generic_probes, plan->probes.count, &plan->error);
 }
 
 static void *simulate(void *context)
 {
     struct latency_plan *plan = context;
-    plan->is_simulated = mca_trace(plan->mca, plan->probes.items, plan->probes.count, &plan->error);
+    plan->is_simulated =
+        plan_idioms(plan) &&
+        mca_trace(plan->mca, plan->probes.items, plan->probes.count, &plan->error) &&
+        ask_generic_model(plan);
     return NULL;
 }
 
 struct latency_plan *latencies_start(const struct subjects *subjects, struct database *database,
-                                     struct mca *mca)
+                                     struct mca *mca, int64_t cpu)
 {
     struct latency_plan *plan = memory_allocate(1, sizeof *plan);
     *plan = (struct latency_plan){database, mca};
@@ -149,6 +259,7 @@ struct latency_plan *latencies_start(const struct subjects *subjects, struct dat
                       database_query(database, "model/pairs", VALUES(subjects->rows[i].latency_id)),
                       &form, subjects->codes[i].instructions.items);
     }
+    read_idioms(plan, cpu);
     plan->has_thread = pthread_create(&plan->thread, NULL, simulate, plan) == 0;
     if (!plan->has_thread)
         simulate(plan);
@@ -162,10 +273,11 @@ static void store(const struct latency_plan *plan, const struct subjects *subjec
     database_execute(database, "model/clear_simulated", NO_VALUES);
     ARRAY_EACH(pair, &plan->pairs) {
         const struct mca_snippet *probe = &plan->probes.items[pair->probe];
-        database_execute(database, "model/add_simulated",
-                         VALUES(pair->pair_id,
-                                probe->problem ? NAN : probe_latency(probe, pair->consumer),
-                                probe->problem, pair->source_file, pair->destination_file));
+        database_execute(
+            database, "model/add_simulated",
+            VALUES(pair->pair_id, probe->problem ? NAN : probe_latency(probe, pair->consumer),
+                   probe->problem, pair->source_file, pair->destination_file, pair->tuning_flag,
+                   probe_waits_for_source(&plan->generic_probes[pair->probe])));
     }
     for (size_t i = 0; i < subjects->count; i++)
         if (!subjects->tables[i].problem && subjects->rows[i].is_imported)
@@ -183,8 +295,12 @@ bool latencies_finish(struct latency_plan *plan, const struct subjects *subjects
         store(plan, subjects);
     else
         *error = plan->error;
-    ARRAY_EACH(probe, &plan->probes)
-        mca_snippet_free(probe);
+    for (size_t i = 0; i < plan->probes.count; i++) {
+        mca_snippet_free(&plan->probes.items[i]);
+        if (plan->generic_probes)
+            mca_snippet_free(&plan->generic_probes[i]);
+    }
+    free(plan->generic_probes);
     free(plan->probes.items);
     free(plan->pairs.items);
     lookup_free(&plan->known);

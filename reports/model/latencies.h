@@ -13,7 +13,7 @@ struct latency_plan;
 /* Starts the simulations, which go on while the caller does other work. Until they are finished,
  * the caller may read the fields of `mca`, and must ask it nothing. */
 struct latency_plan *latencies_start(const struct subjects *subjects, struct database *database,
-                                     struct mca *mca);
+                                     struct mca *mca, int64_t cpu);
 /* Waits, frees the plan, and fills the temporary table `simulated`. A pair that is not in it has
  * the latency of the model's tables, which counts from the address. */
 bool latencies_finish(struct latency_plan *plan, const struct subjects *subjects,

@@ -48,14 +48,18 @@ size_t layers_stem_length(const char *name)
     return length;
 }
 
+bool layers_share_stem(const char *left, const char *right)
+{
+    size_t length = layers_stem_length(left);
+    return strncmp(left, right, length) == 0 && layers_stem_length(right) == length;
+}
+
 static uint64_t loaded_with_stem(const struct search *search, size_t first)
 {
-    const char *name = search->names->items[first];
-    size_t length = layers_stem_length(name);
     uint64_t members = 0;
     for (size_t i = 0; i < search->count; i++)
-        if (search->loads[i] >= no_load && strncmp(search->names->items[i], name, length) == 0 &&
-            layers_stem_length(search->names->items[i]) == length)
+        if (search->loads[i] >= no_load &&
+            layers_share_stem(search->names->items[first], search->names->items[i]))
             members |= UINT64_C(1) << i;
     return members;
 }

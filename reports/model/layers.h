@@ -29,6 +29,7 @@ void layers_split(struct layers *layers, const text_list *names, const set_list 
                   const double *loads);
 /* Of what precedes the number in the name of a port, or of a model's unit. */
 size_t layers_stem_length(const char *name);
+bool layers_share_stem(const char *left, const char *right);
 /* The bit of each name in a list separated by commas. Zn3Load stands for Zn3Load.0, Zn3Load.1, ...
  */
 uint64_t layers_members(const text_list *names, const char *list);

@@ -130,6 +130,27 @@ static void join_pool(struct port_match *match, size_t port, const struct pool *
     match->limits_loads[port] = pool->limits_loads;
 }
 
+static bool is_missing(const struct port_match *match, size_t port)
+{
+    const struct port *measured = &match->table.ports[port];
+    for (size_t unit = 0; unit < match->units->count; unit++)
+        if (are_of_one_kind(measured, match->units->items[unit]) && !is_taken(match, unit))
+            return false;
+    return match->unit_of[port] == NO_UNIT && model_has_kind(match, measured);
+}
+
+size_t port_match_count_ports(const struct port_match *match, size_t unit)
+{
+    size_t count = 0;
+    const char *name = match->units->items[unit];
+    for (size_t port = 0; port < match->ports.count; port++)
+        count += match->unit_of[port] == NO_UNIT
+                     ? match->missing_ports >> port & 1 &&
+                           are_of_one_kind(&match->table.ports[port], name)
+                     : layers_share_stem(match->units->items[match->unit_of[port]], name);
+    return count;
+}
+
 void port_match_solve(struct port_match *match)
 {
     TABLE_EACH(unit, match->unit_of)
@@ -143,6 +164,8 @@ void port_match_solve(struct port_match *match)
                 join_pool(match, port, pool);
     while (pair_the_best(match))
         continue;
+    for (size_t port = 0; port < match->ports.count; port++)
+        match->missing_ports |= (uint64_t)is_missing(match, port) << port;
 }
 
 static double sum_over(uint64_t members, const double *values)

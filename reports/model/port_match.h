@@ -23,6 +23,7 @@ struct port_match {
     uint64_t pool_of[MOST_PORTS]; /* the units, if the port is one of several for one resource */
     bool limits_loads[MOST_PORTS];
     uint64_t load_units;
+    uint64_t missing_ports; /* beyond the model's units of their kind, which all have a port */
 };
 
 void port_match_open(struct port_match *match, const text_list *units);
@@ -33,6 +34,8 @@ void port_match_add(struct port_match *match, const double *measured, const doub
 /* Pairs each port with the unit that the same forms use. Names (p5 and SKLPort5) decide where the
  * forms are few or cannot tell two units apart, and the forms decide where names say nothing. */
 void port_match_solve(struct port_match *match);
+/* How many of the CPU's ports the units with this one's stem stand for or lack; 0 if none. */
+size_t port_match_count_ports(const struct port_match *match, size_t unit);
 /* A form's modelled cycles, on the measured ports. */
 void port_match_translate(const struct port_match *match, const double *measured,
                           const double *modelled, double on_ports[MOST_PORTS]);

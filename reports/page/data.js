@@ -13,15 +13,17 @@
  *   isBound: number, isOfMemory: number, quality: ?string, reason: ?string, job: ?number}} Pair */
 /** @typedef {{id: number, copies: number, code: string, samples: ?string}} Job */
 /** @typedef {{metric: string, measured: number|string, modelled: ?(number|string), verdict: string,
- *   detail: ?string, reason: ?string}} Verdict */
+ *   detail: ?string, reason: ?string, condition: ?string, ranks?: number[]}} Verdict */
 /** @typedef {{id: number, form: string, opcode: ?string, class: ?number, className: string,
  *   latency: ?number, problem: ?string, verdicts: Object<string, Verdict>}} Entry */
-/** @typedef {{rank: number, class: number, metric: string, differing: number, agreeing: number,
- *   advice: string, entry: Entry}} Finding */
-/** @typedef {{id: number, label: string, mcpu: string, version: string,
+/** @typedef {{rank: number, class: ?number, metric: string, score: ?number, differing: number,
+ *   agreeing: number, advice: string, cause: string, file: ?string, condition: ?string,
+ *   classes: number, entry?: Entry, members: Array<{entry: Entry, metric: string}>}} Finding */
+/** @typedef {{id: number, label: string, mcpu: string, version: string, usage: ?string, note: ?string,
  *   entries: Map<string, Entry>, findings: Finding[]}} Model */
 
 const METRICS = ['latency', 'throughput', 'uops', 'ports'];
+const BEHAVIOURS = ['idiom', 'elimination', 'false-dependency'];
 const VERDICTS = ['agrees', 'differs', 'uncertain', 'unmodelled'];
 
 /** @param {*} model @param {Map<number, string>} classes @param {Array} modelled @param {Array} verdicts @returns {Model} */
@@ -37,7 +39,11 @@ function linkModel(model, classes, modelled, verdicts) {
     if (entry) entry.verdicts[verdict.metric] = verdict;
   }
   model.entries = new Map(modelled.map((entry) => [entry.form, entry]));
-  model.findings = rowsOf('findings', model.id).map((row) => Object.assign(row, {entry: byId.get(row.example)}));
+  model.findings = rowsOf('findings', model.id).map((row) => Object.assign(row, {entry: byId.get(row.example), members: []}));
+  for (const {entry, metric, rank} of rowsOf('members', model.id)) {
+    model.findings[rank - 1].members.push({entry: byId.get(entry), metric});
+    (byId.get(entry).verdicts[metric].ranks ??= []).push(rank);
+  }
   return model;
 }
 

@@ -53,13 +53,9 @@ function jobDetails(title, id, isOpen) {
 
 /** @param {Entry} entry @param {Model} model */
 function modelSection(entry, model) {
-  const verdictCell = (result) => {
-    const finding = result.verdict === 'differs' &&
-      model.findings.find((other) => other.class === entry.class && other.metric === result.metric);
-    return [make('span', {class: result.verdict}, result.verdict), ' ',
-      finding && link(`#${finding.rank}`, {tab: 'findings', finding: finding.rank, form: ''})];
-  };
-  const results = METRICS.map((metric) => entry.verdicts[metric]).filter(Boolean);
+  const verdictCell = (result) => [make('span', {class: result.verdict}, result.verdict),
+    (result.ranks ?? []).map((rank) => [' ', link(`#${rank}`, {tab: 'findings', finding: rank, form: ''})])];
+  const results = [...METRICS, ...BEHAVIOURS].map((metric) => entry.verdicts[metric]).filter(Boolean);
   return [
     make('h3', {}, `Against ${model.label}`),
     entry.opcode && make('p', {class: 'name'}, entry.opcode, entry.className && ' in ',
@@ -71,6 +67,8 @@ function modelSection(entry, model) {
         verdictCell(result)])),
     results.filter((result) => result.reason)
       .map((result) => make('p', {class: 'faint'}, `${result.metric}: ${result.reason}.`)),
+    results.filter((result) => result.condition)
+      .map((result) => make('p', {class: 'faint'}, `${result.metric}: the measurement holds only ${result.condition}.`)),
   ];
 }
 
@@ -104,29 +102,46 @@ function formDetail(form, model) {
   ];
 }
 
+const MOST_MEMBERS_LISTED = 300;
+
+/** @param {string} title @param {string} tone @param {Array<{entry: Entry, metric: string}>} members @returns {Child} */
+function memberTable(title, tone, members) {
+  const forms = new Set(members.map((member) => member.entry)).size;
+  return forms > 0 && make('details', {open: tone === 'differs' ? '' : null},
+    make('summary', {class: tone}, `${title}: ${counted(forms, 'form')}`),
+    table(['form', 'metric', 'measured', 'modelled'], members.slice(0, MOST_MEMBERS_LISTED).map(({entry, metric}) => [
+      make('span', {class: 'name'}, link(entry.form, {form: entry.form})), metric,
+      figure(entry.verdicts[metric].measured), figure(entry.verdicts[metric].modelled)])),
+    members.length > MOST_MEMBERS_LISTED &&
+      make('p', {class: 'faint'}, `The first ${MOST_MEMBERS_LISTED} of ${members.length}; the view model_finding_forms has them all.`));
+}
+
+/** @param {Finding} finding @param {Model} model @returns {Child[]} */
+function findingMembers({entry: example, metric, members, advice}, model) {
+  const classes = new Set(members.map((member) => member.entry.class));
+  const others = (verdict) => [...model.entries.values()]
+    .filter((entry) => classes.has(entry.class) && entry.verdicts[metric]?.verdict === verdict).map((entry) => ({entry, metric}));
+  const result = example.verdicts[metric];
+  return [
+    make('h3', {}, `Forms of ${classes.size === 1 ? briefly(example.className) : `its ${classes.size} classes`}`),
+    make('p', {}, `The ${metric} of `, link(example.form, {form: example.form}), result.detail && ` (${result.detail})`,
+      ` measures ${figure(result.measured)}, and the model has ${figure(result.modelled)}. `,
+      advice === 'edit' ? 'One change fits all the forms of a class.' : 'No one change fits all the forms of a class.'),
+    ['agrees', 'uncertain'].map((verdict) => memberTable(verdict, verdict, others(verdict))),
+    memberTable('differs', 'differs', members),
+  ];
+}
+
 /** @param {Finding} finding @param {Model} model @returns {Child[]} */
 function findingDetail(finding, model) {
-  const resultOf = (entry) => entry.verdicts[finding.metric];
-  const members = [...model.entries.values()].filter((entry) => entry.class === finding.class && resultOf(entry));
-  const groups = groupBy(members, (entry) => resultOf(entry).verdict);
   const evidence = rowsOf('evidence', model.id).find((row) => row.rank === finding.rank);
-  const example = resultOf(finding.entry);
-  const memberTable = (verdict) => groups.has(verdict) && make('details', {open: verdict === 'differs' ? '' : null},
-    make('summary', {class: verdict}, `${verdict}: ${counted(groups.get(verdict).length, 'form')}`),
-    table(['form', 'measured', 'modelled'], groups.get(verdict).map((entry) => [
-      make('span', {class: 'name'}, link(entry.form, {form: entry.form})),
-      figure(resultOf(entry).measured), figure(resultOf(entry).modelled)])));
   return [
-    make('h2', {}, `#${finding.rank} ${briefly(finding.entry.className)}`),
-    make('p', {}, `The ${finding.metric} of `, link(finding.entry.form, {form: finding.entry.form}),
-      example.detail && ` (${example.detail})`, ` measures ${figure(example.measured)}, and the model has ${figure(example.modelled)}. `,
-      example.reason && `${example.reason}. `,
-      finding.advice === 'edit' ? 'One change to the class fits all of its forms.' :
-        'Its forms need different values, so the class has to be split.'),
+    make('h2', {}, `#${finding.rank} ${finding.file ?? ''}`),
+    make('p', {}, finding.cause.replaceAll('`', ''), finding.condition && ` The measurement holds only ${finding.condition}.`),
+    model.note && make('p', {class: 'faint'}, model.note),
     evidence ? copyable('Evidence and reproducer, for an LLVM issue', evidence.text) :
       copyable('This prints the evidence and reproducer',
         `opsweep compare --model ${shellQuoted(model.label)} --finding ${finding.rank}`),
-    make('h3', {}, 'Members of the class'),
-    ['agrees', 'uncertain', 'differs'].map(memberTable),
+    finding.entry && findingMembers(finding, model),
   ];
 }

@@ -13,11 +13,6 @@ enum {
     FINDINGS_WITH_EVIDENCE = 100,
 };
 
-struct page {
-    struct database *database;
-    int64_t model_id;
-};
-
 /* The view groups its rows, so it is quick only when asked for one form at a time. A row of
  * the table is for a list of forms. */
 static void write_pressure(FILE *output, struct database *database)
@@ -60,14 +55,16 @@ static void write_evidence(FILE *output, struct database *database)
 static void write_data(const struct page *page, FILE *output)
 {
     static const char *const queries[] = {
-        "page/cpus",      "page/forms",   "page/pairs",    "page/throughputs", "page/models",
-        "page/resources", "page/classes", "page/modelled", "page/verdicts",    "page/modelledPairs",
-        "page/findings",  "page/facts",   "page/curves",   "page/instruments"};
+        "page/forms",   "page/pairs",    "page/throughputs", "page/models",        "page/resources",
+        "page/classes", "page/modelled", "page/verdicts",    "page/modelledPairs", "page/findings",
+        "page/members", "page/facts",    "page/curves",      "page/instruments"};
     struct page_table about;
     page_table_begin(&about, "about", VALUES("version", "firstModel"));
     page_table_add_row(&about, VALUES(OPSWEEP_VERSION, page->model_id));
     page_table_end(&about, output);
     database_execute(page->database, "page/choose_models", NO_VALUES);
+    page_table_write_query(output, "cpus",
+                           database_query(page->database, "page/cpus", VALUES(page->shows_host)));
     TABLE_EACH(query, queries)
         page_table_write_query(output, strchr(*query, '/') + 1,
                                database_query(page->database, *query, NO_VALUES));
@@ -88,8 +85,8 @@ static void fill_hole(void *page, const char *name, FILE *output)
             fputs(file->data, output);
 }
 
-bool page_write(FILE *output, struct database *database, int64_t model_id, struct error *error)
+bool page_write(FILE *output, struct page *page, struct error *error)
 {
-    template_write(output, "reports/page/page.html", fill_hole, &(struct page){database, model_id});
-    return database_check(database, error);
+    template_write(output, "reports/page/page.html", fill_hole, page);
+    return database_check(page->database, error);
 }

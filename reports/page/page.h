@@ -5,6 +5,10 @@
 
 #include <stdio.h>
 
-/* Covers `scope`, which is already chosen. Opens at the findings of a model, or with 0 at the
- * forms. */
-bool page_write(FILE *output, struct database *database, int64_t model_id, struct error *error);
+struct page {
+    struct database *database; /* with `scope` chosen */
+    int64_t model_id;          /* at whose findings it opens; 0 for the forms */
+    bool shows_host;
+};
+
+bool page_write(FILE *output, struct page *page, struct error *error);

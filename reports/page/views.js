@@ -68,28 +68,23 @@ function formsView(subject, forms) {
   ].filter(Boolean)};
 }
 
-/** @param {Subject} subject @param {Form[]} forms */
+/** A core fact has no forms, so any filter hides it. @param {Subject} subject @param {Form[]} forms */
 function findingsView({model}, forms) {
-  const shown = new Set();
-  for (const entry of forms.map((form) => model.entries.get(form.name))) {
-    for (const metric of METRICS) {
-      if (entry?.verdicts[metric]?.verdict === 'differs') shown.add(`${entry.class} ${metric}`);
-    }
-  }
+  const names = new Set(forms.map((form) => form.name));
+  const isShown = (finding) => (finding.entry ?
+    finding.members.some(({entry, metric}) => names.has(entry.form) && [metric, ''].includes(state.metric)) :
+    !state.query && !state.metric && !state.isa);
   const whole = (title, width, key) => ({title, width, kind: 'number', value: (row) => row[key], text: (row) => String(row[key])});
-  const result = (row) => row.entry.verdicts[row.metric];
   return {
     noun: 'finding',
-    rows: model.findings.filter((row) => shown.has(`${row.class} ${row.metric}`) && [row.metric, ''].includes(state.metric)),
+    rows: model.findings.filter(isShown),
     columns: [
       whole('rank', '52px', 'rank'),
-      {title: 'metric', width: '86px', value: (row) => row.metric},
-      {title: 'class', width: 'minmax(120px, 2fr)', kind: 'name', value: (row) => row.entry.className},
-      {title: 'example', width: 'minmax(150px, 3fr)', kind: 'name', value: (row) => row.entry.form},
-      {title: 'measured', width: '88px', kind: 'number', value: (row) => result(row).measured},
-      {title: 'modelled', width: '88px', kind: 'number', value: (row) => result(row).modelled, tone: () => 'differs'},
-      whole('differ', '58px', 'differing'),
-      whole('agree', '58px', 'agreeing'),
+      {title: 'cost', width: '60px', kind: 'number', value: (row) => row.score, text: (row) => row.score?.toFixed(3) ?? '',
+        hint: () => `Cycles of error for 100 instructions of ${model.usage}`},
+      {title: 'cause', width: 'minmax(240px, 6fr)', value: (row) => row.cause.replace(/^The model /, '').replaceAll('`', '')},
+      {title: 'file', width: 'minmax(110px, 2fr)', kind: 'name', value: (row) => row.file},
+      whole('forms', '58px', 'differing'),
     ],
   };
 }

@@ -1,5 +1,7 @@
 #include "reports/x86/probe.h"
 
+#include "isa/x86/encode.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -122,6 +124,12 @@ double probe_latency(const struct mca_snippet *probe, size_t consumer)
     return (is_eliminated || waits) && latency >= 0 ? (double)latency : NAN;
 }
 
+bool probe_waits_for_source(const struct mca_snippet *probe)
+{
+    return !probe->problem && probe->timings.count > SUBJECT &&
+           probe->timings.items[SUBJECT].ready >= probe->timings.items[PRODUCER].executed;
+}
+
 int probe_file(const struct form *form, struct probe_end end)
 {
     if (form->vector_index_bits && strstr(end.name, ".index"))
@@ -132,6 +140,20 @@ int probe_file(const struct form *form, struct probe_end end)
     /* Masks are measured against the vectors. */
     enum register_file file = form->operands[end.operand].file;
     return file == FILE_GPR ? 0 : 1 + (int)(file == FILE_MASK ? FILE_VECTOR : file);
+}
+
+bool probe_encode_alike(struct buffer *code, const struct form *form, const int *operands,
+                        size_t count)
+{
+    struct instruction instruction = instruction_example(form);
+    for (size_t i = 0; i < count; i++) {
+        if (operands[i] < 0 || operands[i] >= form->operand_count ||
+            !operand_is_encoded_register(&form->operands[operands[i]]))
+            return false;
+        instruction.registers[operands[i]] = instruction.registers[operands[0]];
+    }
+    instruction_encode(&instruction, code);
+    return true;
 }
 
 const char *probe_ignored_prefix(const struct form *form)

@@ -22,9 +22,16 @@ size_t probe_add_consumer(struct buffer *text, const struct form *form,
                           struct probe_end destination);
 /* NAN if, in the model, that consumer does not wait for the source. */
 double probe_latency(const struct mca_snippet *probe, size_t consumer);
+/* Whether the instruction starts only when the source is there, as it does without a ReadAdvance.
+ */
+bool probe_waits_for_source(const struct mca_snippet *probe);
 /* Register files between which only round trips can be measured have different numbers. That of the
  * general registers, the flags and addresses is 0. */
 int probe_file(const struct form *form, struct probe_end end);
+/* Appends the form's encoding with one register for all of the ends. False if any is no register.
+ */
+bool probe_encode_alike(struct buffer *code, const struct form *form, const int *operands,
+                        size_t count);
 /* Why a model cannot be held to this form's figures, or NULL. */
 const char *probe_ignored_prefix(const struct form *form);
 /* Whether the scheduling class says all about an instruction, as llvm-mc prints it. It does for

@@ -18,6 +18,14 @@ SELECT id FROM (
 -- name: shown
 SELECT model_id, label FROM shown JOIN models ON id = model_id;
 
+-- name: first_shown
+SELECT min(model_id) FROM shown;
+
+-- name: other_label
+SELECT printf('opsweep: this model answers otherwise than the stored `%s`, which stays as a baseline; '
+              || 'its own label is `%s`', ?2, label)
+FROM models WHERE id = ?1 AND label != ?2;
+
 -- name: labels
 SELECT group_concat('`' || label || '`', ', ') FROM (SELECT DISTINCT label FROM models ORDER BY id);
 
@@ -26,32 +34,47 @@ SELECT count(*) FROM models WHERE label = ?1;
 
 -- name: heading
 SELECT printf('%s: the model %s of LLVM %s against %s (%s), %d findings', label, mcpu, llvm_version,
-              cpu_model, uarch, (SELECT count(*) FROM model_groups WHERE model_id = ?1))
-FROM models JOIN runs ON runs.id = run_id WHERE models.id = ?1;
+              cpu_label, uarch, (SELECT count(*) FROM model_groups WHERE model_id = ?1))
+FROM models JOIN runs ON runs.id = run_id WHERE models.id = ?1
+UNION ALL
+SELECT note FROM models WHERE id = ?1 AND note IS NOT NULL;
+
+-- name: warnings
+-- For output that has no heading.
+SELECT printf('opsweep: `%s` is compared with run %d, of %s. %s', label, run_id, cpu_label, note)
+FROM shown JOIN models ON models.id = model_id JOIN runs ON runs.id = run_id WHERE ssbd OR is_e_core;
+
+-- name: facts
+SELECT name AS "core fact", printf('%.4g', round(measured, 1)) AS measured,
+       iif(modelled IS NULL, NULL, printf('%g', modelled)) AS modelled, verdict, reason
+FROM model_facts WHERE model_id = ?1;
+
+-- name: legend
+SELECT 'rank  cost, in cycles of error for 100 instructions of ' || coalesce(usage, 'no code in particular')
+FROM models WHERE id = ?1;
 
 -- name: counts
 SELECT metric, sum(verdict = 'agrees') AS agrees, sum(verdict = 'differs') AS differs,
        sum(verdict = 'uncertain') AS uncertain, sum(verdict = 'unmodelled') AS unmodelled
 FROM model_forms CROSS JOIN model_verdicts ON model_form_id = id
 WHERE +model_id = ?1 AND measured IS NOT NULL
-GROUP BY metric ORDER BY instr('latency throughput uops ports', metric);
+GROUP BY metric ORDER BY instr('latency throughput uops ports idiom elimination false-dependency', metric);
 
 -- name: brief_findings
-SELECT rank, finding.metric, brief AS class, differing AS differ, agreeing AS agree, advice,
-       form || iif(finding.metric = 'latency', ': ' || detail, '') AS example,
-       iif(typeof(measured) = 'real', printf('%.2f', measured), measured) AS measured,
-       iif(typeof(modelled) = 'real', printf('%.2f', modelled), modelled) AS modelled
-FROM model_groups AS finding
-JOIN model_classes AS class ON class.id = finding.class_id
-JOIN model_forms AS entry ON entry.id = example_id
-JOIN model_verdicts AS result ON (model_form_id, result.metric) = (entry.id, finding.metric)
+SELECT printf('%4d  %-7s %s%s', rank, iif(score IS NULL, 'unknown', printf('%.3f', score)),
+              coalesce(file || ': ', ''),
+              iif(classes = 0, 'a core fact',
+                  printf('%d form%s in %s', differing, iif(differing = 1, '', 's'),
+                         iif(classes = 1, brief, classes || ' classes')))),
+       cause || coalesce(' The measurement holds only ' || condition || '.', '')
+FROM model_groups AS finding LEFT JOIN model_classes AS class ON class.id = finding.class_id
 WHERE finding.model_id = ?1 AND rank <= ?2 ORDER BY rank;
 
 -- name: findings
 SELECT * FROM model_findings WHERE model_id IN shown AND rank <= ?1 ORDER BY model_id, rank;
 
 -- name: ranks
-SELECT model_id, rank, iif(metric GLOB '*[^a-z]*', 'other', metric), (SELECT count(*) FROM shown) > 1
+SELECT model_id, rank, iif(metric GLOB '*[^-a-z]*', 'other', metric), (SELECT count(*) FROM shown) > 1
 FROM model_findings WHERE model_id IN shown AND rank <= ?1 ORDER BY model_id, rank;
 
 -- name: differences
@@ -76,7 +99,7 @@ CREATE TEMP TABLE accepted (form TEXT, metric TEXT, modelled REAL, UNIQUE (form,
 INSERT OR REPLACE INTO accepted
 SELECT ?1, lower(?2), iif(lower(?2) = 'ports' OR ?3 NOT GLOB '[0-9]*', NULL,
                           CAST(replace(?3, ',', '.') AS REAL))
-WHERE lower(?2) IN ('latency', 'throughput', 'uops', 'ports');
+WHERE lower(?2) IN ('latency', 'throughput', 'uops', 'ports', 'idiom', 'elimination', 'false-dependency');
 
 -- name: first_stranger
 SELECT '`' || form || '`' FROM accepted

@@ -1,47 +1,75 @@
 -- ?1 is a model and ?2 a finding's rank.
 
 -- name: facts
-SELECT printf('[X86] %s: %s of %s differs from measurement', mcpu, finding.metric, brief),
-       printf('Measured on %s (%s%s), %s meter; modelled by LLVM %s with -mcpu=%s.', cpu_model,
-              cpu_signature, ', microcode ' || microcode, meter, llvm_version, mcpu),
-       printf('%s (%s): %s%s measured %s, modelled %s%s.', entry.form, llvm_opcode, finding.metric,
-              iif(finding.metric = 'latency', ' ' || detail, ''),
-              iif(finding.metric = 'ports', measured, printf('%.2f', measured)),
-              iif(finding.metric = 'ports', modelled, printf('%.4g', round(modelled, 2))),
-              ' (' || reason || ')'),
+SELECT printf('[X86] %s: %s', mcpu, rtrim(cause, '.')),
+       printf('Measured on %s (%s%s), %s meter; modelled by LLVM %s with -mcpu=%s.%s', cpu_label,
+              cpu_signature, ', microcode ' || microcode, meter, llvm_version, mcpu, ' ' || models.note),
+       iif(example_id IS NULL, cause,
+           printf('%s (%s): %s%s measured %s, modelled %s%s.%s', entry.form, llvm_opcode, finding.metric,
+                  iif(finding.metric IN ('throughput', 'uops', 'ports'), '', ' ' || detail),
+                  iif(typeof(measured) = 'text', measured, printf('%.2f', measured)),
+                  iif(typeof(modelled) = 'text', modelled, printf('%.4g', round(modelled, 2))),
+                  ' (' || reason || ')', ' That holds only ' || result.condition || '.')),
        replace(replace(entry.assembly, '''', ''), char(10), ' '),
        'llvm-mca -mtriple=x86_64 -mcpu=' || iif(mcpu GLOB '*[^-_a-z0-9]*', 'unknown', mcpu),
-       printf('Of the class %s, %d %s, %d %s and %d cannot be judged. ', name, differing,
-              iif(differing = 1, 'form differs', 'forms differ'), agreeing,
-              iif(agreeing = 1, 'agrees', 'agree'), uncertain)
-       || iif(advice = 'edit', 'One change to the class fits them all.',
-              'They need different values, so the class has to be split.')
-       || iif(finding.metric = 'latency' AND modelled = latency AND modelled > measured + 3
-              AND entry.assembly LIKE '%(%' AND detail NOT LIKE '%.% ->%',
-              ' The model counts the load for a register operand: a ReadAdvance is missing.', ''),
+       coalesce('The fault is in llvm/lib/Target/X86/' || file || '. ', '')
+       || iif(example_id IS NULL, '`opsweep core` measures the figure again.',
+              printf('It touches %d form%s in %s, where %d more agree%s and %d cannot be judged. ', differing,
+                     iif(differing = 1, '', 's'), iif(classes = 1, 'the class ' || brief, classes || ' classes'),
+                     agreeing, iif(agreeing = 1, 's', ''), uncertain)
+              || iif(advice = 'edit', 'One change' || iif(classes = 1, '', ' to each class') || ' fits them all.',
+                     'No one change fits all the forms of ' || iif(classes = 1, 'the class', 'each class')
+                     || ', so some need records of their own.')
+              || iif(finding.share > 0 AND usage IS NOT NULL,
+                     printf(' These forms are %.2g%% of the instructions in %s.', 100 * finding.share, usage), '')),
        finding.metric, source, destination, operands, encoding
 FROM model_groups AS finding
 JOIN models ON models.id = finding.model_id
-JOIN model_classes AS class ON class.id = finding.class_id
-JOIN model_forms AS entry ON entry.id = example_id
-JOIN model_verdicts AS result ON (model_form_id, result.metric) = (entry.id, finding.metric)
-JOIN runs ON runs.id = result.run_id
+LEFT JOIN model_classes AS class ON class.id = finding.class_id
+LEFT JOIN model_forms AS entry ON entry.id = example_id
+LEFT JOIN model_verdicts AS result ON (model_form_id, result.metric) = (entry.id, finding.metric)
+JOIN runs ON runs.id = coalesce(result.run_id, models.run_id)
 LEFT JOIN forms ON (forms.form, forms.run_id) = (entry.form, result.run_id)
 LEFT JOIN (SELECT model_form_id AS entry_id, source, destination FROM model_pairs)
-    ON entry_id = entry.id AND finding.metric = 'latency'
+    ON entry_id = entry.id AND finding.metric IN ('latency', 'elimination')
        AND source || ' -> ' || destination = detail
 WHERE finding.model_id = ?1 AND rank = ?2;
 
 -- name: members
-SELECT form, llvm_opcode AS opcode, detail AS "where",
+-- Up to ?3 of its verdicts, the most used first, and half as many others of the example's class.
+WITH own AS (
+    SELECT DISTINCT entry.id, metric, 0 AS part
+    FROM model_faults INDEXED BY model_faults_by_rank CROSS JOIN model_forms AS entry ON entry.id = model_form_id
+    WHERE rank = ?2 AND model_id = ?1
+    ORDER BY share DESC, length(form), form, metric LIMIT ?3
+),
+others AS (
+    SELECT entry.id, result.metric, 1
+    FROM model_groups AS finding
+    CROSS JOIN model_forms AS entry ON entry.class_id = finding.class_id
+    CROSS JOIN model_verdicts AS result ON (model_form_id, result.metric) = (entry.id, finding.metric)
+    WHERE finding.model_id = ?1 AND rank = ?2 AND measured IS NOT NULL
+      AND NOT EXISTS (SELECT 1 FROM model_faults WHERE model_form_id = entry.id AND +rank = ?2)
+    ORDER BY verdict = 'uncertain', entry.share DESC, length(form), form LIMIT ?3 / 2
+)
+SELECT form, llvm_opcode AS opcode, metric, detail AS "where",
        iif(typeof(measured) = 'real', printf('%.2f', measured), measured) AS measured,
        iif(typeof(modelled) = 'real', printf('%.4g', round(modelled, 2)), modelled) AS modelled,
-       verdict || iif(verdict = 'uncertain', ': ' || reason, '') AS verdict
-FROM model_groups AS finding
-CROSS JOIN model_forms AS entry ON entry.class_id = finding.class_id
-CROSS JOIN model_verdicts AS result ON (model_form_id, result.metric) = (entry.id, finding.metric)
-WHERE finding.model_id = ?1 AND rank = ?2 AND measured IS NOT NULL
-ORDER BY result.verdict != 'differs', result.verdict != 'agrees', round(size, 1) DESC, form;
+       verdict || CASE WHEN verdict = 'uncertain' THEN ': ' || reason
+                       WHEN verdict = 'differs' AND part THEN ', for another cause' ELSE '' END AS verdict
+FROM (SELECT * FROM own UNION ALL SELECT * FROM others) AS member
+CROSS JOIN model_forms AS entry USING (id)
+CROSS JOIN model_verdicts AS result USING (metric)
+WHERE model_form_id = entry.id
+ORDER BY part, result.verdict = 'uncertain', share DESC, length(form), form, metric;
+
+-- name: rest_of_members
+SELECT printf('The table has the most used of its %d verdicts. `opsweep query "SELECT * FROM '
+              || 'model_finding_forms WHERE model_id = %d AND rank = %d"` lists them all.', count(*), ?1, ?2)
+FROM (SELECT DISTINCT model_form_id, metric
+      FROM model_faults INDEXED BY model_faults_by_rank CROSS JOIN model_forms ON id = model_form_id
+      WHERE rank = ?2 AND model_id = ?1)
+HAVING count(*) > ?3;
 
 -- name: job
 -- The job behind the example's figure, and that figure net of helpers.
@@ -54,14 +82,16 @@ WITH example AS (
     WHERE finding.model_id = ?1 AND rank = ?2
 ),
 chosen (job_id, net, blocker, blocker_cycles, blocker_count, ports, distance) AS (
-    SELECT job_id, cycles, NULL, NULL, NULL, NULL, abs(cycles - measured)
+    SELECT job_id, cycles, NULL, NULL, NULL, NULL, coalesce(abs(cycles - measured), 0)
     FROM example JOIN pairs ON form_id = example.id
-    WHERE metric = 'latency' AND source || ' -> ' || destination = detail
-      AND data IN ('ordinary', 'small', 'large', 'paced')
+    WHERE source || ' -> ' || destination = detail
+      AND CASE metric WHEN 'idiom' THEN data = 'same-register'
+                      WHEN 'false-dependency' THEN data = metric
+                      ELSE data IN ('ordinary', 'small', 'large', 'paced') END
     UNION ALL
     SELECT job_id, cycles, NULL, NULL, NULL, NULL, 1000
     FROM example JOIN form_throughputs ON form_id = example.id
-    WHERE metric != 'latency' AND data = 'ordinary'
+    WHERE metric IN ('throughput', 'uops', 'ports') AND data = 'ordinary'
     UNION ALL
     -- For ports, the narrowest set that holds the port that differs most, or else the one that holds
     -- most of the form. For uops, the no-ops.

@@ -11,7 +11,7 @@ WHERE EXISTS (SELECT 1 FROM model_forms WHERE (model_id, run_id) = (models.id, c
 GROUP BY cpu, label;
 
 -- name: cpus
-SELECT id, uarch, cpu_model AS name, microcode, host, kernel, hypervisor, meter,
+SELECT id, uarch, cpu_label AS name, microcode, iif(?1, host, NULL) AS host, kernel, hypervisor, meter,
        substr(started_at, 1, 10) AS date, check_error AS checkError
 FROM runs WHERE id IN scope_cpus ORDER BY started_at DESC;
 
@@ -77,7 +77,7 @@ SELECT group_concat(form_id), min(form), run_id FROM known GROUP BY run_id, patt
 SELECT port, max(uops) FROM port_pressure WHERE form = ?1 AND run_id = ?2 AND uops > 0.005 GROUP BY port;
 
 -- name: models
-SELECT id, cpu, label, mcpu, llvm_version AS version FROM page_models JOIN models USING (id) ORDER BY id;
+SELECT id, cpu, label, mcpu, llvm_version AS version, usage, note FROM page_models JOIN models USING (id) ORDER BY id;
 
 -- name: resources
 SELECT model_id AS model, name, port FROM model_resources
@@ -91,7 +91,7 @@ SELECT id, model_id AS model, form, llvm_opcode AS opcode, class_id AS class, la
 FROM model_forms WHERE model_id IN (SELECT id FROM page_models);
 
 -- name: verdicts
-SELECT entry.id AS entry, metric, measured, modelled, verdict, detail, reason
+SELECT entry.id AS entry, metric, measured, modelled, verdict, detail, reason, condition
 FROM page_models CROSS JOIN model_forms AS entry ON model_id = page_models.id
 CROSS JOIN model_verdicts ON model_form_id = entry.id
 WHERE measured IS NOT NULL;
@@ -103,9 +103,14 @@ CROSS JOIN model_pairs ON model_form_id = entry.id
 WHERE NOT is_upper_bound;
 
 -- name: findings
-SELECT model_id AS model, rank, class_id AS class, metric, differing, agreeing, advice,
-       example_id AS example
+SELECT model_id AS model, rank, class_id AS class, metric, score, differing, agreeing, advice,
+       example_id AS example, cause, file, condition, classes
 FROM model_groups WHERE model_id IN (SELECT id FROM page_models);
+
+-- name: members
+SELECT DISTINCT model_id AS model, entry.id AS entry, metric, rank
+FROM page_models CROSS JOIN model_forms AS entry ON model_id = page_models.id
+CROSS JOIN model_faults ON model_form_id = entry.id;
 
 -- name: first_findings
 SELECT model_id, rank FROM model_groups WHERE model_id IN (SELECT id FROM page_models) AND rank <= ?1;

@@ -56,13 +56,14 @@ WHERE forms.id = ?1;
 SELECT label AS model, result.metric, detail,
        iif(typeof(measured) = 'real', printf('%.2f', measured), measured) AS measured,
        iif(typeof(modelled) = 'real', printf('%.2f', modelled), modelled) AS modelled, verdict,
-       iif(verdict = 'differs', rank, NULL) AS finding, reason
+       (SELECT group_concat(DISTINCT rank) FROM model_faults AS fault
+        WHERE (fault.model_form_id, fault.metric) = (entry.id, result.metric)) AS finding,
+       coalesce(reason, 'only ' || condition) AS reason
 FROM forms CROSS JOIN models
 CROSS JOIN model_forms AS entry ON (entry.model_id, entry.form, entry.run_id) = (models.id, forms.form, forms.run_id)
 CROSS JOIN model_verdicts AS result ON model_form_id = entry.id
-LEFT JOIN model_groups AS finding ON (finding.class_id, finding.metric) = (entry.class_id, result.metric)
 WHERE forms.id = ?1 AND measured IS NOT NULL AND problem IS NULL
-ORDER BY models.id, instr('latency throughput uops ports', result.metric);
+ORDER BY models.id, instr('latency throughput uops ports idiom elimination false-dependency', result.metric);
 
 -- name: counts
 SELECT jobs.id AS job, jobs.kind, event, value

@@ -9,6 +9,8 @@ CREATE TABLE models (
     llvm_bin       TEXT NOT NULL,
     dispatch_width INTEGER NOT NULL,
     created_at     TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ')),
+    usage          TEXT, -- the code whose use of each form ranks the findings
+    note           TEXT, -- what to know before acting on them
     UNIQUE (run_id, label)
 ) STRICT;
 
@@ -44,6 +46,7 @@ CREATE TABLE model_forms (
     pressure    TEXT, -- JSON: cycles on each unit
     caveat      TEXT, -- why its figures cannot be judged
     problem     TEXT, -- why it has no figures
+    share       REAL NOT NULL DEFAULT 0, -- of the instructions in the model's `usage`
     UNIQUE (model_id, form)
 ) STRICT;
 CREATE INDEX model_forms_by_opcode ON model_forms (llvm_opcode);
@@ -73,22 +76,50 @@ CREATE TABLE model_verdicts (
     size          REAL, -- of a difference
     detail        TEXT, -- the operand pair, or the port that differs most
     reason        TEXT,
+    condition     TEXT, -- under which alone the measured figure holds
     PRIMARY KEY (model_form_id, metric)
 ) STRICT, WITHOUT ROWID;
 
--- A class and a metric in which some form differs.
+-- A finding: one cause of differences.
 CREATE TABLE model_groups (
     model_id   INTEGER NOT NULL REFERENCES models ON DELETE CASCADE,
     rank       INTEGER NOT NULL,
-    class_id   INTEGER NOT NULL REFERENCES model_classes,
-    metric     TEXT NOT NULL,
-    score      REAL NOT NULL,
+    class_id   INTEGER REFERENCES model_classes, -- the example's
+    metric     TEXT NOT NULL, -- in which the example differs, or a core fact's name
+    score      REAL, -- cycles of error in 100 instructions of real code
     differing  INTEGER NOT NULL,
     agreeing   INTEGER NOT NULL,
     uncertain  INTEGER NOT NULL,
     advice     TEXT NOT NULL CHECK (advice IN ('edit', 'split')),
-    example_id INTEGER NOT NULL REFERENCES model_forms,
+    example_id INTEGER REFERENCES model_forms, -- NULL for a core fact
+    cause      TEXT NOT NULL,
+    file       TEXT, -- of LLVM's sources, that is at fault
+    condition  TEXT,
+    classes    INTEGER NOT NULL,
+    share      REAL, -- of its forms, together
     PRIMARY KEY (model_id, rank)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX model_groups_by_class ON model_groups (class_id, metric);
 CREATE INDEX model_groups_by_example ON model_groups (example_id);
+
+-- What a finding has to do with one verdict. reports/model/faults.h describes the aspects.
+CREATE TABLE model_faults (
+    model_form_id INTEGER NOT NULL REFERENCES model_forms ON DELETE CASCADE,
+    metric        TEXT NOT NULL,
+    aspect        TEXT NOT NULL,
+    operand       TEXT NOT NULL, -- or the stem of some units' names, or empty
+    change        INTEGER NOT NULL, -- that mends it
+    rank          INTEGER NOT NULL,
+    PRIMARY KEY (model_form_id, metric, aspect, operand)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX model_faults_by_rank ON model_faults (rank);
+
+CREATE TABLE model_facts (
+    model_id INTEGER NOT NULL REFERENCES models ON DELETE CASCADE,
+    name     TEXT NOT NULL, -- as in core_facts
+    measured REAL NOT NULL,
+    modelled REAL,
+    verdict  TEXT NOT NULL,
+    reason   TEXT,
+    PRIMARY KEY (model_id, name)
+) STRICT, WITHOUT ROWID;

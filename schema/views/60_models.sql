@@ -2,7 +2,7 @@
 CREATE VIEW model_instructions AS
 SELECT entry.run_id, entry.form, models.label AS model, models.id AS model_id, entry.llvm_opcode,
        class.name AS sched_class, entry.assembly, entry.latency, entry.throughput, entry.uops,
-       entry.pressure, coalesce(entry.problem, entry.caveat) AS note
+       entry.pressure, coalesce(entry.problem, entry.caveat) AS note, entry.share
 FROM models
 CROSS JOIN model_forms AS entry ON entry.model_id = models.id
 LEFT JOIN model_classes AS class ON class.id = entry.class_id;
@@ -11,7 +11,7 @@ CREATE VIEW model_comparison AS
 SELECT result.run_id, entry.form, entry.llvm_opcode, result.metric, result.measured,
        result.modelled, result.verdict, result.detail, coalesce(entry.problem, result.reason) AS reason,
        result.size, models.label AS model, models.id AS model_id, models.mcpu, models.llvm_version,
-       class.name AS sched_class
+       class.name AS sched_class, result.condition
 FROM models
 CROSS JOIN model_forms AS entry ON entry.model_id = models.id
 CROSS JOIN model_verdicts AS result ON result.model_form_id = entry.id
@@ -29,13 +29,27 @@ CROSS JOIN model_pairs AS pair ON pair.model_form_id = entry.id;
 CREATE VIEW model_findings AS
 SELECT models.label AS model, models.id AS model_id, finding.rank, finding.metric,
        class.name AS sched_class, finding.score, finding.differing, finding.agreeing,
-       finding.uncertain, finding.advice, result.run_id, entry.form, entry.llvm_opcode,
-       result.detail, result.measured, result.modelled
+       finding.uncertain, finding.advice, coalesce(result.run_id, models.run_id) AS run_id, entry.form,
+       entry.llvm_opcode, result.detail, coalesce(result.measured, fact.measured) AS measured,
+       coalesce(result.modelled, fact.modelled) AS modelled, finding.cause, finding.file,
+       finding.condition, finding.classes, finding.share
 FROM models
-JOIN model_groups AS finding ON finding.model_id = models.id
-JOIN model_classes AS class ON class.id = finding.class_id
-JOIN model_forms AS entry ON entry.id = finding.example_id
-JOIN model_verdicts AS result ON (result.model_form_id, result.metric) = (entry.id, finding.metric);
+CROSS JOIN model_groups AS finding ON finding.model_id = models.id
+LEFT JOIN model_classes AS class ON class.id = finding.class_id
+LEFT JOIN model_forms AS entry ON entry.id = finding.example_id
+LEFT JOIN model_verdicts AS result ON (result.model_form_id, result.metric) = (entry.id, finding.metric)
+LEFT JOIN model_facts AS fact ON (fact.model_id, fact.name) = (models.id, finding.metric);
+
+CREATE VIEW model_finding_forms AS
+SELECT DISTINCT models.label AS model, models.id AS model_id, fault.rank, entry.run_id, entry.form,
+       entry.llvm_opcode, fault.metric
+FROM models
+CROSS JOIN model_forms AS entry ON entry.model_id = models.id
+CROSS JOIN model_faults AS fault ON fault.model_form_id = entry.id;
+
+CREATE VIEW model_core_facts AS
+SELECT models.run_id, models.label AS model, model_id, name, measured, modelled, verdict, reason
+FROM models CROSS JOIN model_facts ON model_id = models.id;
 
 -- What changes from one model to another, for the same measurement.
 CREATE VIEW model_changes AS

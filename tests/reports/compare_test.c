@@ -106,9 +106,10 @@ static void finds_the_known_errors_of_llvm_22(void)
         CHECK_TEXT(row("vextractf128 xmm, ymm, imm8", "latency"), "differs|4.0");
         CHECK_TEXT(row("vpgatherdd ymm, vsib_ymm, ymm", "throughput"), "differs|0.33");
         CHECK_TEXT(row("vpermd ymm, ymm, m256", "latency"), "differs|12.0");
-        CHECK_TEXT(test_sql(DB, "SELECT llvm_opcode FROM model_findings WHERE rank = 1"),
-                   "VPGATHERDDYrm");
-        CHECK_CONTAINS(OUTPUT(EXPECT(0, "compare", "--finding", "3")), "ReadAdvance is missing");
+        CHECK_TEXT(test_sql(DB,
+                            "SELECT file FROM model_findings WHERE cause LIKE '%%ReadAdvance%%' "
+                            "AND form LIKE 'vpermd%%'"),
+                   "X86ScheduleZnver3.td");
     }
 }
 
@@ -190,8 +191,9 @@ static void groups_by_class_and_lists_those_that_agree(void)
     char rank[16];
     text_copy(rank, sizeof rank,
               test_sql(DB, "SELECT rank FROM model_findings WHERE form LIKE 'vpminsd%%'"));
-    CHECK_CONTAINS(OUTPUT(EXPECT(0, "compare", "--finding", rank)),
-                   "| vpmaxsd ymm, ymm, ymm | VPMAXSDYrr | op2 -> op1 | 1.00 | 1 | agrees |");
+    CHECK_CONTAINS(
+        OUTPUT(EXPECT(0, "compare", "--finding", rank)),
+        "| vpmaxsd ymm, ymm, ymm | VPMAXSDYrr | latency | op2 -> op1 | 1.00 | 1 | agrees |");
     CHECK_CONTAINS(OUTPUT(EXPECT(0, "compare", "--finding", rank)),
                    "%xmm2\nvpminsd %ymm3, %ymm2, %ymm1\npshufd");
     CHECK_CONTAINS(ERRORS(EXPECT(1, "compare", "--finding", "999")), "no finding 999");

@@ -77,8 +77,8 @@ static void works_in_a_browser(void)
     };
     create_database();
     struct buffer page = {0};
-    buffer_append_text(&page,
-                       OUTPUT(EXPECT(0, "compare", "--model", "</select><img>", "--html", "-")));
+    buffer_append_text(&page, OUTPUT(EXPECT(0, "compare", "--model", "</select><img>", "--html",
+                                            "-", "--with-host")));
     CHECK(!strstr(buffer_text(&page), "http:") && !strstr(buffer_text(&page), "https:"));
     CHECK_THAT(page.size < 400000, "20,000 forms take %zu bytes", page.size);
     buffer_append_text(&page, "<script>");
@@ -103,6 +103,8 @@ static void report_needs_no_comparison(void)
 {
     results_create(DB);
     CHECK_CONTAINS(OUTPUT(EXPECT(0, "report", "--html", "-")), "\"vextractf128 xmm, ymm, imm8\"");
+    CHECK(!strstr(OUTPUT(EXPECT(0, "report", "--html", "-")), "alpha"));
+    CHECK_CONTAINS(OUTPUT(EXPECT(0, "report", "--html", "-", "--with-host")), "alpha");
     EXPECT(2, "report");
     test_sql(DB, "DELETE FROM forms");
     CHECK_CONTAINS(ERRORS(EXPECT(1, "report", "--html", "page.html")), "no results");

@@ -28,8 +28,17 @@ SELECT model_form_id, metric, run_id, measured, modelled, verdict, size, detail,
     old_model_verdicts;
 DROP TABLE old_model_verdicts;
 
+-- A finding was a class and a metric, and said nothing of what would mend it.
 INSERT INTO model_groups (model_id, rank, class_id, metric, score, differing, agreeing, uncertain,
-    advice, example_id)
-SELECT model_id, rank, class_id, metric, score, differing, agreeing, uncertain, advice, example_id
-    FROM old_model_groups;
+    advice, example_id, cause, classes)
+SELECT finding.model_id, rank, class_id, metric, score, differing, agreeing, uncertain, advice,
+    example_id, printf('The model has the wrong %s for %s.', metric, brief), 1
+FROM old_model_groups AS finding JOIN model_classes ON model_classes.id = class_id;
+
+INSERT INTO model_faults (model_form_id, metric, aspect, operand, change, rank)
+SELECT entry.id, finding.metric, 'unknown', '', 0, rank
+FROM old_model_groups AS finding
+JOIN model_forms AS entry USING (class_id)
+JOIN model_verdicts AS result ON (model_form_id, result.metric) = (entry.id, finding.metric)
+WHERE verdict = 'differs';
 DROP TABLE old_model_groups;
