@@ -97,6 +97,17 @@ void text_list_split(text_list *list, const char *text, const char *separators)
     }
 }
 
+static int compare_texts(const void *left, const void *right)
+{
+    return strverscmp(*(char *const *)left, *(char *const *)right);
+}
+
+void text_list_sort(text_list *list)
+{
+    if (list->count > 1)
+        qsort(list->items, list->count, sizeof *list->items, compare_texts);
+}
+
 bool text_list_contains(const text_list *list, const char *text)
 {
     ARRAY_EACH(item, list)

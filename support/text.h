@@ -23,6 +23,8 @@ size_t text_distance(const char *left, const char *right);
 void text_list_add(text_list *list, const char *text);
 /* Adds the non-empty pieces between any of `separators`, without their surrounding blanks. */
 void text_list_split(text_list *list, const char *text, const char *separators);
+/* With the numbers in them by their values. */
+void text_list_sort(text_list *list);
 bool text_list_contains(const text_list *list, const char *text);
 /* Whether any pattern of the list matches the text. */
 bool text_list_matches(const text_list *patterns, const char *text);

@@ -88,11 +88,16 @@ static void add_cases(struct behaviour *behaviour, const struct profile *profile
 {
     struct search search = {profile, machine, &behaviour->timing,
                             memory_allocate(profile->samples.count, sizeof(bool))};
-    while (behaviour->case_count < BEHAVIOUR_MOST_CASES &&
-           find_case(&search, &behaviour->cases[behaviour->case_count])) {
-        const struct condition *condition = &behaviour->cases[behaviour->case_count++].condition;
+    struct special_case found;
+    while (behaviour->case_count < BEHAVIOUR_MOST_CASES && find_case(&search, &found)) {
         for (size_t i = 0; i < profile->samples.count; i++)
-            search.is_covered[i] |= condition_holds(condition, &profile->samples.items[i]);
+            search.is_covered[i] |= condition_holds(&found.condition, &profile->samples.items[i]);
+        bool is_joined = false;
+        for (size_t i = 0; i < behaviour->case_count && !is_joined; i++)
+            is_joined = cost_equal(&behaviour->cases[i].cost, &found.cost) &&
+                        condition_join(&behaviour->cases[i].condition, &found.condition);
+        if (!is_joined)
+            behaviour->cases[behaviour->case_count++] = found;
     }
     free(search.is_covered);
 }

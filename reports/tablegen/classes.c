@@ -21,10 +21,7 @@ static void append_arguments(struct buffer *text, struct units *units, const cha
                              const struct cost *cost)
 {
     buffer_printf(text, "<%s, ", name);
-    units_append_resources(units, text, cost);
-    buffer_printf(text, ", %d, ", cost->latency);
-    units_append_cycles(text, cost);
-    buffer_printf(text, ", %d", cost->uops);
+    units_append_cost(units, text, cost);
 }
 
 static void end_statement(struct buffer *text, const struct default_write *value)

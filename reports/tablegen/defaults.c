@@ -1,5 +1,7 @@
 #include "reports/tablegen/defaults.h"
 
+#include "reports/tablegen/x86/samples.h"
+
 #include <math.h>
 #include <string.h>
 #include <sys/param.h>
@@ -134,7 +136,8 @@ static long weight_of(const struct voter *voter)
         needs_reads |= voter->timing.advances[use] != 0 && !has_read(voter->opcode, use) &&
                        sample_has_use(voter->sample, use);
     return (sample_is_certain(voter->sample) ? 100L : 1L) * (needs_reads ? 1 : 10) *
-           (voter->sample->pairs.count > 0 ? 2 : 1);
+           (voter->sample->pairs.count > 0 ? 2 : 1) *
+           (opcode_is_typical(voter->opcode) ? 10000 : 1);
 }
 
 /* These stand beside another write, and only say when a second result is ready. */
@@ -280,6 +283,24 @@ static void fill_unmeasured(struct defaults *defaults, int load_latency)
             add_load(defaults, write, load_latency);
 }
 
+/* Only the compiler's own names for a zero idiom have this write. */
+static void follow_zero_idiom(struct defaults *defaults, const struct profiles *profiles,
+                              const struct machine *machine)
+{
+    const struct sched_write *write = schedule_write(defaults->schedule, "WriteZero");
+    const struct sched_opcode *idiom = schedule_opcode(defaults->schedule, "XOR32rr");
+    if (!write || !idiom || profiles_find(profiles, idiom)->samples.count == 0 ||
+        defaults_write(defaults, write)->origin != ORIGIN_NONE)
+        return;
+    struct behaviour behaviour;
+    struct timing own;
+    defaults_timing(defaults, idiom, &own);
+    behaviour_find(&behaviour, &own, profiles_find(profiles, idiom), machine);
+    *defaults_write(defaults, write) = (struct default_write){
+        behaviour.case_count > 0 ? behaviour.cases->cost : behaviour.timing.cost, ORIGIN_FOLLOWS,
+        idiom->name};
+}
+
 void defaults_choose(struct defaults *defaults, const struct profiles *profiles,
                      const struct machine *machine)
 {
@@ -308,6 +329,7 @@ void defaults_choose(struct defaults *defaults, const struct profiles *profiles,
     while (choose_writes(defaults, &voters))
         continue;
     choose_reads(defaults, &voters, load_latency);
+    follow_zero_idiom(defaults, profiles, machine);
     fill_unmeasured(defaults, load_latency);
     free(voters.items);
 }

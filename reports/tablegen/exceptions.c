@@ -2,11 +2,13 @@
 
 #include "reports/tablegen/patterns.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <sys/param.h>
 
 enum {
     INSTRW_INDENT = sizeof "def : InstRW<" - 1,
+    CASE_INDENT = sizeof "  SchedVar<" - 1,
     CLASS_INDENT = 4,
 };
 
@@ -31,6 +33,7 @@ struct writer {
     text_list definitions;  /* each is emptied as it is written, before its first use */
     struct lookup variants; /* their names, by their cases */
     text_list variant_names;
+    text_list reads; /* the names of those that are the model's own */
 };
 
 static void add_to_group(struct groups *groups, const char *key, struct buffer *section,
@@ -83,12 +86,14 @@ static void add_write(struct writer *writer, text_list *list, const struct cost 
     if (!definition)
         return;
     struct buffer text = {0};
-    buffer_printf(&text, "def %s : %sWriteRes<", buffer_text(&name), writer->units->prefix);
-    buffer_append_text(&text, 2 * text.size > TABLEGEN_COLUMNS ? "\n    " : "");
-    units_append_resources(writer->units, &text, cost);
-    buffer_printf(&text, ", %d, ", cost->latency);
-    units_append_cycles(&text, cost);
-    buffer_printf(&text, ", %d>;\n", cost->uops);
+    struct buffer rest = {0};
+    buffer_printf(&text, "def %s :", buffer_text(&name));
+    buffer_printf(&rest, "%sWriteRes<", writer->units->prefix);
+    units_append_cost(writer->units, &rest, cost);
+    buffer_append_text(&rest, ">;");
+    tablegen_append_or_break(&text, buffer_text(&rest), CLASS_INDENT);
+    buffer_append_byte(&text, '\n');
+    buffer_free(&rest);
     *definition = (char *)text.data;
 }
 
@@ -126,10 +131,15 @@ static void add_variant(struct writer *writer, text_list *list, const struct sch
     struct buffer cases = {0};
     text_list writes = {0};
     for (size_t i = 0; i < behaviour->case_count; i++) {
+        struct buffer choice = {0};
         add_class_or_write(writer, &writes, opcode, &behaviour->cases[i].cost);
         buffer_append_text(&cases, "  SchedVar<MCSchedPredicate<");
         condition_append(&cases, &behaviour->cases[i].condition, prefix);
-        buffer_printf(&cases, ">, [%s]>,\n", writes.items[i]);
+        buffer_append_text(&cases, ">,");
+        buffer_printf(&choice, "[%s]>,", writes.items[i]);
+        tablegen_append_or_break(&cases, buffer_text(&choice), CASE_INDENT);
+        buffer_append_byte(&cases, '\n');
+        buffer_free(&choice);
     }
     add_class_or_write(writer, &writes, opcode, &behaviour->timing.cost);
     buffer_printf(&cases, "  SchedVar<NoSchedPred, [%s]>\n", writes.items[writes.count - 1]);
@@ -171,26 +181,52 @@ static void add_later_writes(struct writer *writer, text_list *list,
         add_write(writer, list, &(struct cost){.latency = timing->later[def]});
 }
 
-static void add_read(struct writer *writer, text_list *list, const struct sched_opcode *opcode,
-                     int advance)
+/* The shared read that means this advance: the opcode's own if `prefers_own`, or another load's. */
+static const char *find_shared_read(const struct writer *writer, const struct sample *sample,
+                                    int advance, bool prefers_own)
 {
-    const char *shared = advance == 0 ? "ReadDefault" : NULL;
-    ARRAY_EACH(read, &opcode->own.reads)
-        if (!shared && defaults_read(writer->defaults, *read)->advance == advance)
-            shared = (*read)->name;
-    if (shared) {
-        text_list_add(list, shared);
-        return;
+    if (advance == 0)
+        return "ReadDefault";
+    ARRAY_EACH(read, &sample->opcode->own.reads)
+        if (prefers_own && defaults_read(writer->defaults, *read)->advance == advance)
+            return (*read)->name;
+    ARRAY_EACH(read, &writer->defaults->schedule->reads)
+        if (read->is_shared && sample->reads_memory &&
+            text_matches(read->name, sample->is_vector ? "ReadAfterVec*" : "ReadAfterLd") &&
+            defaults_read(writer->defaults, read)->advance == advance)
+            return read->name;
+    return NULL;
+}
+
+static void add_reads(struct writer *writer, text_list *list, const struct sample *sample,
+                      const struct timing *timing, bool prefers_own)
+{
+    size_t count = TIMING_MOST_USES;
+    while (count > 0 && timing->advances[count - 1] == 0)
+        count--;
+    for (const int *advance = timing->advances; advance < timing->advances + count; advance++) {
+        const char *shared = find_shared_read(writer, sample, *advance, prefers_own);
+        struct buffer name = {0};
+        if (shared)
+            buffer_append_text(&name, shared);
+        else
+            buffer_printf(&name, "%sRead%s%d", writer->units->prefix,
+                          *advance > 0 ? "After" : "Before", abs(*advance));
+        *ARRAY_PUSH(list) = (char *)name.data;
+        if (!shared && !text_list_contains(&writer->reads, buffer_text(&name)))
+            text_list_add(&writer->reads, buffer_text(&name));
     }
-    struct buffer name = {0};
-    buffer_printf(&name, "%sRead%s%d", writer->units->prefix, advance > 0 ? "After" : "Before",
-                  abs(advance));
-    *ARRAY_PUSH(list) = (char *)name.data;
-    char **definition = new_definition(writer, buffer_text(&name));
-    if (definition) {
-        *definition = text_duplicate("");
-        buffer_printf(&writer->exceptions->reads, "def %s : SchedReadAdvance<%d>;\n",
-                      buffer_text(&name), advance);
+}
+
+static void write_reads(struct writer *writer)
+{
+    text_list_sort(&writer->reads);
+    ARRAY_EACH(name, &writer->reads) {
+        const char *number = *name + strlen(*name);
+        while (isdigit((unsigned char)number[-1]))
+            number--;
+        buffer_printf(&writer->exceptions->reads, "def %s : SchedReadAdvance<%s%s>;\n", *name,
+                      text_matches(*name, "*ReadBefore*") ? "-" : "", number);
     }
 }
 
@@ -203,9 +239,10 @@ static bool has_same_writes(const struct sched_opcode *opcode, const struct timi
     return same;
 }
 
-static void add_override(struct writer *writer, const struct sched_opcode *opcode,
+static void add_override(struct writer *writer, const struct sample *sample,
                          const struct behaviour *behaviour, const struct timing *own)
 {
+    const struct sched_opcode *opcode = sample->opcode;
     struct exceptions *exceptions = writer->exceptions;
     const struct timing *timing = &behaviour->timing;
     struct buffer *section = behaviour->case_count > 0              ? &exceptions->variants
@@ -225,11 +262,7 @@ static void add_override(struct writer *writer, const struct sched_opcode *opcod
             add_class_or_write(writer, &list, opcode, &timing->cost);
         add_later_writes(writer, &list, opcode, timing);
     }
-    size_t reads = TIMING_MOST_USES;
-    while (reads > 0 && timing->advances[reads - 1] == 0)
-        reads--;
-    for (size_t use = 0; use < reads; use++)
-        add_read(writer, &list, opcode, timing->advances[use]);
+    add_reads(writer, &list, sample, timing, section == &exceptions->late_reads);
     struct buffer key = {0};
     ARRAY_EACH(name, &list)
         buffer_printf(&key, "%s ", *name);
@@ -246,7 +279,7 @@ static void add_opcode(struct writer *writer, const struct sched_opcode *opcode,
     struct behaviour behaviour;
     defaults_timing(writer->defaults, opcode, &own);
     behaviour_find(&behaviour, &own, profile, writer->units->machine);
-    add_override(writer, opcode, &behaviour, &own);
+    add_override(writer, profile->samples.items, &behaviour, &own);
     if (behaviour.is_eliminated)
         add_to_group(&writer->moves, "TruePred", NULL, opcode);
     if (behaviour.breaks_dependency) {
@@ -275,13 +308,19 @@ static void write_overrides(struct writer *writer)
               sizeof *writer->overrides.all.items, compare_groups);
     ARRAY_EACH(group, &writer->overrides.all) {
         text_list list = {0};
+        struct buffer opcodes = {0};
         text_list_split(&list, group->key, " ");
         flush_definitions(writer, group->section, &list);
         buffer_append_text(group->section, "def : InstRW<[");
         tablegen_append_wrapped(group->section, &list, INSTRW_INDENT + 1);
-        buffer_printf(group->section, "],\n%*s", INSTRW_INDENT, "");
-        tablegen_append_opcodes(group->section, &group->opcodes, INSTRW_INDENT);
-        buffer_append_text(group->section, ">;\n");
+        buffer_append_text(group->section, "],");
+        buffer_printf(&opcodes, "%*s", INSTRW_INDENT, "");
+        tablegen_append_opcodes(&opcodes, &group->opcodes, INSTRW_INDENT);
+        buffer_append_text(&opcodes, ">;");
+        tablegen_append_or_break(group->section, buffer_text(&opcodes) + INSTRW_INDENT,
+                                 INSTRW_INDENT);
+        buffer_append_byte(group->section, '\n');
+        buffer_free(&opcodes);
         text_list_free(&list);
     }
 }
@@ -307,6 +346,7 @@ void exceptions_write(struct exceptions *exceptions, const struct profiles *prof
         if (profiles_find(profiles, opcode)->samples.count > 0)
             add_opcode(&writer, opcode, profiles_find(profiles, opcode));
     write_overrides(&writer);
+    write_reads(&writer);
     write_function(&exceptions->renaming, "IsOptimizableRegisterMove",
                    "InstructionEquivalenceClass", &writer.moves);
     write_function(&exceptions->renaming, "IsZeroIdiomFunction", "DepBreakingClass",
@@ -321,4 +361,5 @@ void exceptions_write(struct exceptions *exceptions, const struct profiles *prof
     lookup_free(&writer.variants);
     text_list_free(&writer.definitions);
     text_list_free(&writer.variant_names);
+    text_list_free(&writer.reads);
 }

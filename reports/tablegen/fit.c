@@ -12,6 +12,10 @@ static const double throughput_slack = 0.12;
 static const double loose_slack = 0.5;
 /* In cycles: no throughput is measured more finely. */
 static const double throughput_grain = 0.04;
+/* A loop that is slower than its ports by less may owe that to the helpers between its copies. */
+static const double least_surplus = 0.1;
+/* A form that is faster may owe its throughput to having few registers, as with high bytes. */
+static const double least_own_case = 0.6;
 /* TableGen's tables have 13 bits for uops, and 16 for cycles. */
 static const double most_uops = 1000;
 static const double most_cycles = 30000;
@@ -181,8 +185,7 @@ static bool is_near(double modelled, double measured, double slack)
 static struct hold limit_for(const struct sample *sample, double throughput)
 {
     const struct machine_form *form = sample->form;
-    struct hold best = {.limit = form->is_microcoded || (!form->has_ports && !sample->is_vector)
-                                     ? MICROCODE_LIMIT
+    struct hold best = {.limit = form->is_microcoded ? MICROCODE_LIMIT
                                  : sample->is_vector ? VECTOR_LIMIT
                                                      : INTEGER_LIMIT};
     double least_gap = INFINITY;
@@ -198,12 +201,28 @@ static struct hold limit_for(const struct sample *sample, double throughput)
     return best;
 }
 
-static void fit_ports(struct cost *cost, const struct sample *sample, bool is_unknown)
+/* The slots of microcode are the time for which it holds the front end, which is no exact count. */
+static void fit_uops(struct cost *cost, const struct machine_form *form,
+                     const struct machine *machine)
+{
+    double slots = form->slots;
+    double slack = form->are_ports_settled ? 0 : loose_slack;
+    if (form->is_microcoded && !isnan(slots)) {
+        slots = fmin(slots, form->throughput / machine->slot_cycles);
+        slack = throughput_slack;
+    }
+    if (!isnan(slots) && !is_near(cost->uops, slots, slack))
+        cost->uops = MAX(1, whole(fmin(slots, most_uops)));
+}
+
+static void fit_ports(struct cost *cost, const struct sample *sample, const struct machine *machine)
 {
     const struct machine_form *form = sample->form;
+    bool is_unknown = cost->uops == UNKNOWN;
     bool counts = form->are_ports_settled || is_unknown;
-    if (!isnan(form->slots) && (counts || !is_near(cost->uops, form->slots, loose_slack)))
-        cost->uops = MAX(1, whole(fmin(form->slots, most_uops)));
+    fit_uops(cost, form, machine);
+    if (is_unknown && !form->has_ports && sample->reads_memory && machine->load_ports)
+        cost_add_hold(cost, hold_of_ports(machine->load_ports, 1));
     struct cost measured = {.latency = cost->latency, .uops = cost->uops};
     for (size_t i = 0; i < form->demand_count; i++)
         cost_add_hold(&measured, hold_of_ports(form->demands[i].ports,
@@ -225,7 +244,7 @@ static void fit_throughput(struct cost *cost, const struct sample *sample,
     if (!form->has_ports && cost_throughput(cost) > measured)
         cost->hold_count = 0;
     double allowed = least_cycles(cost, machine);
-    if (allowed > measured || is_near(allowed, measured, slack))
+    if (allowed + least_surplus > measured || is_near(allowed, measured, slack))
         return;
     struct cost limited = *cost;
     cost_add_hold(&limited, limit_for(sample, measured));
@@ -247,7 +266,7 @@ void timing_fit(struct timing *timing, const struct sample *sample, const struct
 {
     fit_latencies(timing, sample, machine);
     fit_stack(timing, sample, machine);
-    fit_ports(&timing->cost, sample, timing->cost.uops == UNKNOWN);
+    fit_ports(&timing->cost, sample, machine);
     fit_throughput(&timing->cost, sample, machine, throughput_slack);
 }
 
@@ -262,8 +281,10 @@ struct cost timing_fit_case(const struct timing *timing, const struct sample *sa
                 longest = MAX(longest, whole(pair->cycles) + advance_of(timing, pair));
         cost.latency = longest == UNKNOWN ? cost.latency : longest;
     }
-    fit_ports(&cost, sample, false);
-    fit_throughput(&cost, sample, machine,
-                   cost_equal(&cost, &timing->cost) ? loose_slack / 2 : throughput_slack);
+    fit_ports(&cost, sample, machine);
+    if (!cost_equal(&cost, &timing->cost))
+        fit_throughput(&cost, sample, machine, throughput_slack);
+    else if (fmax(sample->form->throughput, least_cycles(&cost, machine)) > least_own_case)
+        fit_throughput(&cost, sample, machine, loose_slack / 2);
     return cost;
 }

@@ -20,7 +20,7 @@ struct document {
     const struct machine *machine;
     const char *cpu;
     struct exceptions exceptions;
-    struct buffer name, file, label, model, prefix, cycles_field;
+    struct buffer name, title, file, label, model, prefix, cycles_field;
     struct buffer placement, coverage, parameters, processor, conditions;
     struct buffer units, buffers, class_reads, class_writes;
 };
@@ -35,6 +35,7 @@ struct hole {
 /* clang-format on */
 static const struct hole holes[] = {
     HOLE("cpu", name),
+    HOLE("title", title),
     HOLE("file", file),
     HOLE("machine", label),
     HOLE("model", model),
@@ -126,6 +127,16 @@ static void name_known_model(struct document *document)
     buffer_append(&document->prefix, first, length);
     buffer_append_text(&document->model, schedule->model);
     buffer_append_text(&document->file, schedule->location.file);
+}
+
+static void write_title(struct document *document)
+{
+    static const char end[] = "-*- tablegen -*-===//";
+    buffer_printf(&document->title, "//===- %s - X86 %s Scheduling ", buffer_text(&document->file),
+                  document->cpu);
+    while (document->title.size + strlen(end) < COMMENT_COLUMNS)
+        buffer_append_byte(&document->title, '-');
+    buffer_append_text(&document->title, end);
 }
 
 static void write_placement(struct document *document)
@@ -300,6 +311,7 @@ bool model_write(FILE *output, const struct profiles *profiles, const struct mac
         write_processor(&document);
     }
     bool ok = write_records(&document, error);
+    write_title(&document);
     write_placement(&document);
     write_coverage(&document);
     write_parameters(&document);

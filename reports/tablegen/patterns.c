@@ -44,6 +44,14 @@ void tablegen_append_wrapped(struct buffer *text, const text_list *items, size_t
     }
 }
 
+void tablegen_append_or_break(struct buffer *text, const char *piece, size_t indent)
+{
+    if (column_of(text) + 1 + strlen(piece) > TABLEGEN_COLUMNS)
+        buffer_printf(text, "\n%*s%s", (int)indent, "", piece);
+    else
+        buffer_printf(text, " %s", piece);
+}
+
 static struct pattern split(const char *opcode)
 {
     static const char *const endings[PARTS][10] = {
@@ -66,15 +74,10 @@ static struct pattern split(const char *opcode)
     return pattern;
 }
 
-static int compare_texts(const void *left, const void *right)
-{
-    return strverscmp(*(char *const *)left, *(char *const *)right);
-}
-
 /* What all the choices start with goes before the brackets. */
 static char *join_choices(text_list *choices)
 {
-    qsort(choices->items, choices->count, sizeof *choices->items, compare_texts);
+    text_list_sort(choices);
     const char *first = choices->items[0];
     size_t shared = strlen(first);
     ARRAY_EACH(choice, choices)

@@ -70,12 +70,13 @@ void units_append_resources(struct units *units, struct buffer *text, const stru
     buffer_append_byte(text, ']');
 }
 
-void units_append_cycles(struct buffer *text, const struct cost *cost)
+void units_append_cost(struct units *units, struct buffer *text, const struct cost *cost)
 {
-    buffer_append_byte(text, '[');
+    units_append_resources(units, text, cost);
+    buffer_printf(text, ", %d, [", cost->latency);
     for (size_t i = 0; i < cost->hold_count; i++)
         buffer_printf(text, "%s%d", i > 0 ? ", " : "", cost->holds[i].cycles);
-    buffer_append_byte(text, ']');
+    buffer_printf(text, "], %d", cost->uops);
 }
 
 /* The scheduler that feeds a unit is the integer one if forms on general registers use its ports.

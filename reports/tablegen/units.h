@@ -14,9 +14,10 @@ struct units {
 
 /* Appends a resource's name without the prefix, such as FP01. */
 void units_append_brief(const struct units *units, struct buffer *text, const struct hold *hold);
-/* Both append a TableGen list, and the first remembers that its resources need defining. */
+/* Appends a TableGen list, and remembers that its resources need defining. */
 void units_append_resources(struct units *units, struct buffer *text, const struct cost *cost);
-void units_append_cycles(struct buffer *text, const struct cost *cost);
+/* Appends that list, the latency, the cycles and the uops, as X86WriteRes takes them. */
+void units_append_cost(struct units *units, struct buffer *text, const struct cost *cost);
 /* Defines all that were used. Fails if they are more than llvm-mca can follow. */
 bool units_append_definitions(struct units *units, struct buffer *text,
                               const struct profiles *profiles, struct error *error);

@@ -81,18 +81,20 @@ static const struct condition_rule rules[] = {
      "  CheckRegOperand<Op, CH>, CheckRegOperand<Op, DH>\n]>"},
 };
 
-static const struct condition_rule condition_code = {"CheckImmOperand_s", SCHED_CONDITION};
+static const struct condition_rule condition_code = {
+    "HasCondition", SCHED_CONDITION, NULL,
+    "CheckAny<\n  !foreach(Code, Codes, CheckImmOperand_s<Op, \"X86::COND_\" # Code>)\n>"};
 static const struct condition_rule same_sources = {"CheckSameRegOperand", SCHED_REGISTER};
 
-static int code_of(const struct sample *sample, size_t operand)
+static unsigned code_of(const struct sample *sample, size_t operand)
 {
-    return (int)strtol(sample->operands[operand], NULL, 10) & 15;
+    return 1U << (strtol(sample->operands[operand], NULL, 10) & 15);
 }
 
 bool condition_holds(const struct condition *condition, const struct sample *sample)
 {
     if (condition->rule == &condition_code)
-        return code_of(sample, condition->operand) == condition->code;
+        return code_of(sample, condition->operand) & condition->codes;
     return condition->rule->holds && condition->rule->holds(sample->operands + condition->operand);
 }
 
@@ -105,7 +107,7 @@ void conditions_of(condition_list *conditions, const struct sample *sample)
                                                opcode->operands.items[i + SCALE] == SCHED_SCALE);
         TABLE_EACH(rule, rules)
             if (rule->operand == kind && is_whole && rule->holds(sample->operands + i))
-                *ARRAY_PUSH(conditions) = (struct condition){rule, i, -1};
+                *ARRAY_PUSH(conditions) = (struct condition){rule, i};
         if (kind == SCHED_CONDITION)
             *ARRAY_PUSH(conditions) = (struct condition){&condition_code, i, code_of(sample, i)};
     }
@@ -114,9 +116,16 @@ void conditions_of(condition_list *conditions, const struct sample *sample)
 bool condition_same_sources(struct condition *condition, const struct sched_opcode *opcode)
 {
     const enum sched_operand *sources = opcode->operands.items + opcode->def_count;
-    *condition = (struct condition){&same_sources, opcode->def_count, -1};
+    *condition = (struct condition){&same_sources, opcode->def_count};
     return opcode->operands.count == opcode->def_count + 2 && sources[0] == SCHED_REGISTER &&
            sources[1] == SCHED_REGISTER;
+}
+
+bool condition_join(struct condition *condition, const struct condition *other)
+{
+    bool can_join = condition->codes && other->codes;
+    condition->codes |= can_join ? other->codes : 0;
+    return can_join;
 }
 
 void condition_append(struct buffer *text, const struct condition *condition, const char *prefix)
@@ -124,25 +133,39 @@ void condition_append(struct buffer *text, const struct condition *condition, co
     static const char *const codes[] = {"O", "NO", "B", "AE", "E", "NE", "BE", "A",
                                         "S", "NS", "P", "NP", "L", "GE", "LE", "G"};
     const struct condition_rule *rule = condition->rule;
-    if (rule == &same_sources && condition->operand == 1)
-        buffer_append_text(text, "ZeroIdiomPredicate");
-    else if (rule == &same_sources)
-        buffer_printf(text, "%s<%zu, %zu>", rule->name, condition->operand, condition->operand + 1);
-    else if (rule == &condition_code)
-        buffer_printf(text, "%s<%zu, \"X86::COND_%s\">", rule->name, condition->operand,
-                      codes[condition->code]);
-    else
-        buffer_printf(text, "%s%s<%zu>", prefix, rule->name, condition->operand);
+    size_t operand = condition->operand;
+    if (rule == &same_sources) {
+        if (operand == 1)
+            buffer_append_text(text, "ZeroIdiomPredicate");
+        else
+            buffer_printf(text, "%s<%zu, %zu>", rule->name, operand, operand + 1);
+        return;
+    }
+    buffer_printf(text, "%s%s<%zu", prefix, rule->name, operand);
+    const char *before = ", [";
+    for (size_t code = 0; code < COUNT_OF(codes); code++) {
+        if (condition->codes >> code & 1) {
+            buffer_printf(text, "%s\"%s\"", before, codes[code]);
+            before = ", ";
+        }
+    }
+    buffer_append_text(text, condition->codes ? "]>" : ">");
+}
+
+static void append_class(struct buffer *text, const char *uses, const char *prefix,
+                         const struct condition_rule *rule)
+{
+    struct buffer name = {0};
+    buffer_printf(&name, "%s%s<", prefix, rule->name);
+    if (strstr(uses, buffer_text(&name)))
+        buffer_printf(text, "\nclass %sint Op%s> : %s;\n", buffer_text(&name),
+                      rule == &condition_code ? ", list<string> Codes" : "", rule->definition);
+    buffer_free(&name);
 }
 
 void conditions_append_classes(struct buffer *text, const char *uses, const char *prefix)
 {
-    struct buffer name = {0};
-    TABLE_EACH(rule, rules) {
-        buffer_clear(&name);
-        buffer_printf(&name, "%s%s<", prefix, rule->name);
-        if (strstr(uses, buffer_text(&name)))
-            buffer_printf(text, "\nclass %sint Op> : %s;\n", buffer_text(&name), rule->definition);
-    }
-    buffer_free(&name);
+    TABLE_EACH(rule, rules)
+        append_class(text, uses, prefix, rule);
+    append_class(text, uses, prefix, &condition_code);
 }

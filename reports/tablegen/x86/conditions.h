@@ -6,7 +6,7 @@
 struct condition {
     const struct condition_rule *rule;
     size_t operand; /* the first that it looks at */
-    int code;       /* the condition code that it asks for, or -1 */
+    unsigned codes; /* a bit for each condition code that it accepts, if it asks about those */
 };
 
 typedef ARRAY(struct condition) condition_list;
@@ -14,6 +14,8 @@ typedef ARRAY(struct condition) condition_list;
 /* Adds those that hold for the sample, the likeliest causes of a difference first. */
 void conditions_of(condition_list *conditions, const struct sample *sample);
 bool condition_holds(const struct condition *condition, const struct sample *sample);
+/* Makes it hold where either did. False, and unchanged, if no one condition can. */
+bool condition_join(struct condition *condition, const struct condition *other);
 /* That the opcode's two source registers are one. False if it has not just two. */
 bool condition_same_sources(struct condition *condition, const struct sched_opcode *opcode);
 

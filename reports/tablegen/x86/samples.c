@@ -158,6 +158,15 @@ int opcode_stack_def(const struct sched_opcode *opcode)
     return -1;
 }
 
+bool opcode_is_typical(const struct sched_opcode *opcode)
+{
+    static const char *const names[] = {"MOV32rm", "MOV32mr", "MOV32ri", "MOVSSmr", "JMP64m"};
+    TABLE_EACH(name, names)
+        if (text_equal(opcode->name, *name))
+            return true;
+    return false;
+}
+
 bool opcode_can_zero(const struct sched_opcode *opcode)
 {
     static const char *const operations[] = {"XOR", "SUB", "ANDN", "CMPGT"};

@@ -9,5 +9,7 @@ void sample_read_form(struct sample *sample);
 bool sample_has_prefix(const struct sample *sample);
 /* The def through which it moves the stack pointer as a push or a pop does, or -1. */
 int opcode_stack_def(const struct sched_opcode *opcode);
+/* Whether it is what compilers mean by its class, which also holds many that they seldom use. */
+bool opcode_is_typical(const struct sched_opcode *opcode);
 /* Whether it gives zero when both of its sources are one register. */
 bool opcode_can_zero(const struct sched_opcode *opcode);
