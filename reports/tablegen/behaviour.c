@@ -6,6 +6,10 @@
 #include <string.h>
 #include <sys/param.h>
 
+enum {
+    COST_OF_A_BREAK = 3,
+};
+
 /* Looks for the conditions that tell an opcode's odd forms from the rest. */
 struct search {
     const struct profile *profile;
@@ -47,14 +51,19 @@ const struct sample *profile_usual_sample(const struct profile *profile,
     return best;
 }
 
+/* No later case can mend a form that this one takes wrongly, so that costs more than it gains. */
 static int gain_of(const struct search *search, const struct special_case *choice)
 {
     int gain = 0;
     for (size_t i = 0; i < search->profile->samples.count; i++) {
         const struct sample *sample = &search->profile->samples.items[i];
-        if (!search->is_covered[i] && condition_holds(&choice->condition, sample))
-            gain += fits(search->usual, &choice->cost, sample, search->machine) -
-                    fits(search->usual, &search->usual->cost, sample, search->machine);
+        if (search->is_covered[i] || !condition_holds(&choice->condition, sample))
+            continue;
+        bool was_right = fits(search->usual, &search->usual->cost, sample, search->machine);
+        if (fits(search->usual, &choice->cost, sample, search->machine))
+            gain += !was_right;
+        else
+            gain -= was_right ? COST_OF_A_BREAK : 0;
     }
     return gain;
 }

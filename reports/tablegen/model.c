@@ -208,7 +208,7 @@ static void write_buffers(struct document *document)
     } files[] = {{"IntegerPRF", "integer_registers", "[GR64, CCR], [1, 0], [1, 0]"},
                  {"VectorPRF", "vector_registers",
                   "[VR64, VR128X, VR256X, VR512], [1, 1, 1, 1], [1, 1, 1, 1]"}},
-      queues[] = {{"LoadQueue", "load_queue"}, {"StoreQueue", "store_queue"}};
+      queues[] = {{"Load", "load_queue"}, {"Store", "store_queue"}};
     struct buffer *text = &document->buffers;
     const char *prefix = buffer_text(&document->prefix);
     buffer_append_text(text, "// The registers that are free for renaming.\n");
@@ -222,10 +222,10 @@ static void write_buffers(struct document *document)
         if (size >= 1)
             buffer_printf(text,
                           "\ndef %s%s : ProcResource<1> {\n  let BufferSize = %.0f;\n}\n"
-                          "def : %s<%s%s>;\n",
+                          "def : %sQueue<%s%s>;\n",
                           prefix, queue->name, size, queue->name, prefix, queue->name);
         else
-            buffer_printf(text, "\n// The %s was not measured, and has no limit.\n", queue->name);
+            buffer_printf(text, "\n// The %sQueue was not measured, and has no limit.\n", queue->name);
     }
 }
 
