@@ -84,7 +84,8 @@ SELECT ports != '' FROM idiom_ports WHERE form_id = ?1;
 -- A row for each set of form ?1, in the columns of checked_forms.
 SELECT NULL, form_id, NULL, iif(uops_bound ISNULL, results.uops, slots), NULL, uops_bound NOTNULL,
        port_sets.ports, usage.cycles, usage.uops, blocker_id,
-       (SELECT kind FROM port_blockers WHERE id = blocker_id), results.ports NOTNULL, ports_status IS 'ok'
+       (SELECT kind FROM port_blockers WHERE id = blocker_id),
+       results.ports NOTNULL OR (form_ports.ports IS '' AND contradiction ISNULL), ports_status IS 'ok'
 FROM form_results AS results
 LEFT JOIN form_ports USING (form_id)
 LEFT JOIN form_port_sets AS usage USING (form_id)
