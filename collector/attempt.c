@@ -61,13 +61,13 @@ static void write_request(const struct claimed_job *job, const struct baseline *
 }
 
 /* A hang is dear to repeat. But a virtual machine's pause can pass for CPU time. */
-static int tries_after(const struct runner_reply *reply, size_t position, uint32_t traits)
+static int tries_after(const struct runner_reply *reply, uint32_t traits)
 {
     bool is_users = traits & JOB_IS_USERS_CODE;
     if (reply->outcome == OUTCOME_KILLED && is_users)
         return 0;
     if (reply->fault.signal == SIGPROF || reply->fault.signal == SIGXCPU)
-        return !is_users || position > 0;
+        return !is_users;
     return is_users ? TRIES_AFTER_A_FAULT_OF_USERS_CODE : TRIES_AFTER_A_FAULT;
 }
 
@@ -102,7 +102,7 @@ static bool confirm_fault(struct station *station, const struct meter_request *m
                           struct claimed_job *job, struct error *error)
 {
     const double pause_seconds = 2e-3;
-    int tries = tries_after(&station->replies[position], position, job->code.traits);
+    int tries = tries_after(&station->replies[position], job->code.traits);
     for (int try = 0; try < tries && job->fate == FATE_FAILED; try++) {
         withdraw_failure(job);
         if (try > 0)
