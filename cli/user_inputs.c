@@ -3,6 +3,7 @@
 #include "planner/user/hex.h"
 #include "planner/user/limits.h"
 #include "support/file.h"
+#include "support/file_map.h"
 
 #include <string.h>
 #include <strings.h>
@@ -163,14 +164,15 @@ static bool read_input(const struct user_input *input, const char *origin,
                        struct error *error)
 {
     struct buffer content = {0};
+    struct file_map file = {0};
     bool ok = false;
     if (input->kind == INPUT_HEX) {
         ok = (hex_read_bytes(input->text, &content, error) &&
               user_snippets_add_bytes(snippets, buffer_bytes(&content), user, error)) ||
              error_set(error, "--hex: %s", error->message);
     } else if (input->kind == INPUT_FILE) {
-        ok = file_read(input->text, USER_MAX_SOURCE, &content, error) &&
-             user_snippets_add_assembly(snippets, buffer_bytes(&content),
+        ok = file_map_open(&file, input->text, USER_MAX_SOURCE, error) &&
+             user_snippets_add_assembly(snippets, file.bytes,
                                         text_equal(input->text, "-") ? "stdin" : input->text, true,
                                         user, error);
     } else {
@@ -181,6 +183,7 @@ static bool read_input(const struct user_input *input, const char *origin,
             (access(input->text, R_OK) == 0 &&
              error_set(error, "%s\nTo measure the file of that name, use --file.", error->message));
     }
+    file_map_close(&file);
     buffer_free(&content);
     return ok;
 }

@@ -1,11 +1,14 @@
 #include "support/program.h"
 
 #include "support/file.h"
+#include "support/text.h"
 
 #include <errno.h>
+#include <glob.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -25,6 +28,17 @@ static int spawn(struct program *program, const char *const *arguments, int inpu
     return failure;
 }
 
+/* nasm takes options from the environment, and lets its input read any variable. */
+static void keep_only_paths(void)
+{
+    char **kept = environ;
+    for (char **variable = environ; variable && *variable; variable++)
+        if (text_starts_with(*variable, "PATH=") || text_starts_with(*variable, "LD_LIBRARY_PATH="))
+            *kept++ = *variable;
+    if (kept)
+        *kept = NULL;
+}
+
 /* Setting a limit fails only if it is lower already. */
 static int spawn_limited(struct program *program, const char *const *arguments, int input_file,
                          const struct program_limits *limits)
@@ -36,7 +50,7 @@ static int spawn_limited(struct program *program, const char *const *arguments, 
     dup2(program->output_file, STDOUT_FILENO);
     dup2(program->errors_file, STDERR_FILENO);
     closefrom(STDERR_FILENO + 1);
-    setenv("LC_ALL", "C", true);
+    keep_only_paths();
     signal(SIGXFSZ, SIG_DFL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     setrlimit(RLIMIT_CPU, &(struct rlimit){limits->cpu_seconds, limits->cpu_seconds});
@@ -122,4 +136,26 @@ void program_free(struct program *program)
     buffer_free(&program->output);
     buffer_free(&program->errors);
     *program = (struct program){0};
+}
+
+void program_find_newest(struct buffer *path, const char *name)
+{
+    const char *variable = getenv("PATH");
+    text_list folders = {0};
+    text_list_split(&folders, variable ? variable : "/usr/bin", ":");
+    glob_t found = {0};
+    ARRAY_EACH(folder, &folders) {
+        struct buffer pattern = {0};
+        buffer_printf(&pattern, "%s/%s{,-[0-9]*}", *folder, name);
+        glob(buffer_text(&pattern), GLOB_BRACE | (found.gl_pathv ? GLOB_APPEND : 0), NULL, &found);
+        buffer_free(&pattern);
+    }
+    const char *newest = NULL;
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        if (access(found.gl_pathv[i], X_OK) == 0 &&
+            (!newest || strverscmp(basename(found.gl_pathv[i]), basename(newest)) > 0))
+            newest = found.gl_pathv[i];
+    buffer_append_text(path, newest ? newest : "");
+    globfree(&found);
+    text_list_free(&folders);
 }

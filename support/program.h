@@ -33,7 +33,11 @@ bool program_wait(struct program *program, struct error *error);
 /* Starts and waits. */
 bool program_run(struct program *program, const char *const *arguments, struct bytes input,
                  struct error *error);
-/* The same within limits, and in the C locale. Call it while there is only one thread. */
+/* The same within limits, and with only PATH and the library path for an environment. Call it while
+ * there is only one thread. */
 bool program_run_limited(struct program *program, const char *const *arguments, struct bytes input,
                          const struct program_limits *limits, struct error *error);
 void program_free(struct program *program);
+/* Appends the path of the program NAME or NAME-VERSION on PATH that has the highest version, if
+ * there is any. One without a version counts as the oldest. */
+void program_find_newest(struct buffer *path, const char *name);

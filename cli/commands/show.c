@@ -145,18 +145,6 @@ static bool add_code_matches(struct search *search, struct bytes code, struct er
     return ok;
 }
 
-static bool assemble(const char *text, struct buffer *code, struct error *error)
-{
-    user_snippets snippets = {0};
-    bool ok =
-        user_snippets_add_assembly(&snippets, (struct bytes){(const uint8_t *)text, strlen(text)},
-                                   "argument", false, &(struct user_options){0}, error);
-    if (ok)
-        buffer_append(code, snippets.items[0].original.data, snippets.items[0].original.size);
-    user_snippets_free(&snippets);
-    return ok;
-}
-
 /* `error` says why the text is no pattern, and gets why it is no instruction too, if it could be.
  */
 static bool read_code(const struct search *search, const char *typed, const char *pattern,
@@ -166,7 +154,7 @@ static bool read_code(const struct search *search, const char *typed, const char
     if (hex_read_bytes(typed, code, &other) && code->size > 0)
         return true;
     buffer_clear(code);
-    if (assemble(typed, code, &other) && code->size > 0)
+    if (user_code_assemble(typed, "argument", code, &other) && code->size > 0)
         return true;
     if (strchr(pattern, ' '))
         return error_set(error, "%s\nNor is it an instruction: %s", error->message, other.message);
@@ -191,7 +179,8 @@ static void tell_of_other_reading(const char *pattern)
     struct buffer code = {0};
     struct error error;
     struct form form;
-    if (strstr(pattern, " r8") && !strstr(pattern, "r8h") && assemble(pattern, &code, &error) &&
+    if (strstr(pattern, " r8") && !strstr(pattern, "r8h") &&
+        user_code_assemble(pattern, "argument", &code, &error) &&
         form_decode(&form, buffer_bytes(&code)))
         fprintf(stderr,
                 "opsweep: r8 is taken for any 8-bit register; with the register r8, the "

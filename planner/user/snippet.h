@@ -44,7 +44,7 @@ struct user_snippet {
     char *name;             /* unique in its list */
     struct buffer original; /* the user's bytes, once */
     uint32_t instructions;  /* in those */
-    const char *note;       /* how it was read, where that may surprise; or NULL */
+    char *note;             /* how it was read, where that may surprise; or NULL */
     enum snippet_shape shape;
     struct trace trace;
     struct job_code code;
@@ -55,8 +55,13 @@ struct user_snippet {
 /* Starts zeroed. */
 typedef ARRAY(struct user_snippet) user_snippets;
 
-/* Adds a snippet for each LLVM-MCA region, or else one for all of the text. `origin` names the text
- * in errors, and a file's snippet too; other text is its own name. Free the list in any case. */
+/* Adds to its note, after a semicolon if it has one. */
+void user_snippet_add_note(struct user_snippet *snippet, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Takes text or an ELF file, and adds a snippet for each region, function or loop, or else one for
+ * all of it. `origin` names the input in errors, and a file's snippet too; other text is its own
+ * name. Free the list in any case. */
 bool user_snippets_add_assembly(user_snippets *snippets, struct bytes text, const char *origin,
                                 bool is_file, const struct user_options *options,
                                 struct error *error);
@@ -64,3 +69,6 @@ bool user_snippets_add_assembly(user_snippets *snippets, struct bytes text, cons
 bool user_snippets_add_bytes(user_snippets *snippets, struct bytes code,
                              const struct user_options *options, struct error *error);
 void user_snippets_free(user_snippets *snippets);
+/* Appends the text's machine code, in which labels need not be defined. */
+bool user_code_assemble(const char *text, const char *origin, struct buffer *code,
+                        struct error *error);

@@ -10,7 +10,7 @@
 struct reading {
     struct source *source;
     struct buffer code, comment;
-    bool is_in_block_comment;
+    bool is_in_block_comment, follows_semicolon;
 };
 
 bool source_is_word_character(char character)
@@ -27,39 +27,63 @@ static const char *trimmed(struct buffer *text)
 }
 
 /* The length of the string, the character constant or the single character at the start. */
-static size_t token_length(const char *at, const char *end)
+static size_t token_length(const char *at, const char *end, enum comment_style style)
 {
     if (*at == '\'' && end - at >= 3 && at[2] == '\'')
         return 3;
-    if (*at != '"')
+    /* A demangled lambda ends as in {lambda(int)#1}. */
+    if (text_starts_with(at, ")#") || text_starts_with(at, "type#") ||
+        text_starts_with(at, "arg#")) {
+        size_t length = strcspn(at, "#") + 1;
+        size_t digits = strspn(at + length, "0123456789");
+        return digits > 0 && at[length + digits] == '}' ? length : 1;
+    }
+    bool is_gnu = style != COMMENTS_SEMICOLON;
+    if (*at != '"' && (is_gnu || *at != '\'' || !memchr(at + 1, '\'', (size_t)(end - at - 1))))
         return 1;
     const char *next = at + 1;
-    while (next < end && *next != '"')
-        next += *next == '\\' && next + 1 < end ? 2 : 1;
+    while (next < end && *next != *at)
+        next += is_gnu && *next == '\\' && next + 1 < end ? 2 : 1;
     return (size_t)(next - at) + (next < end);
+}
+
+static bool starts_comment(const char *at, bool is_first, enum comment_style style)
+{
+    bool is_gnu = style == COMMENTS_GNU || style == COMMENTS_GNU_AND_SEMICOLON;
+    if (*at == ';')
+        return is_first || style == COMMENTS_GNU_AND_SEMICOLON || style == COMMENTS_SEMICOLON;
+    if (*at == '#')
+        return is_first || style != COMMENTS_SEMICOLON;
+    return text_starts_with(at, "//") && (is_first || is_gnu);
 }
 
 static void split_line(struct reading *reading, const char *at, const char *end)
 {
+    struct source *source = reading->source;
+    bool is_gnu = source->style == COMMENTS_GNU || source->style == COMMENTS_GNU_AND_SEMICOLON;
     buffer_clear(&reading->code);
     buffer_clear(&reading->comment);
-    while (at < end) {
+    reading->follows_semicolon = false;
+    for (const char *first = at + strspn(at, " \t"); at < end;) {
         if (reading->is_in_block_comment) {
             reading->is_in_block_comment = !text_starts_with(at, "*/");
             if (reading->is_in_block_comment)
                 buffer_append(&reading->comment, at, 1);
             at += reading->is_in_block_comment ? 1 : 2;
-        } else if (text_starts_with(at, "/*")) {
+        } else if (is_gnu && text_starts_with(at, "/*")) {
             reading->is_in_block_comment = true;
             buffer_append_byte(&reading->code, ' ');
             at += 2;
-        } else if (*at == '#' || text_starts_with(at, "//") ||
-                   (*at == ';' && reading->source->has_semicolon_comments)) {
+        } else if (starts_comment(at, at == first, source->style)) {
+            if (at == first && !source->preprocessor_line &&
+                (text_starts_with(at, "#define ") || text_starts_with(at, "#endif")))
+                source->preprocessor_line = source->lines.count + 1;
+            reading->follows_semicolon = *at == ';' && at > first;
             at += strspn(at, "#/;");
             buffer_append(&reading->comment, at, (size_t)(end - at));
             return;
         } else {
-            size_t length = token_length(at, end);
+            size_t length = token_length(at, end, source->style);
             buffer_append(&reading->code, at, length);
             at += length;
         }
@@ -75,7 +99,8 @@ static const char *after(const char *text, const char *prefix)
 }
 
 /* An end without a name is that of the newest open region. */
-static bool end_region(struct source *source, const char *name, struct error *error)
+static bool end_region(struct source *source, const char *tool, const char *name,
+                       struct error *error)
 {
     for (size_t i = source->regions.count; i-- > 0;) {
         struct source_region *region = &source->regions.items[i];
@@ -84,28 +109,30 @@ static bool end_region(struct source *source, const char *name, struct error *er
             return true;
         }
     }
-    return error_set(error, "this LLVM-MCA-END has no LLVM-MCA-BEGIN%s before it",
+    return error_set(error, "this %s-END has no %s-BEGIN%s before it", tool, tool,
                      *name ? " of the same name" : "");
 }
 
 static bool read_comment(struct source *source, const char *comment, struct error *error)
 {
-    const char *begun = after(comment, "LLVM-MCA-BEGIN");
-    const char *ended = after(comment, "LLVM-MCA-END");
+    const char *tool = after(comment, "OSACA") ? "OSACA" : "LLVM-MCA";
+    const char *marker = after(comment, tool);
+    const char *begun = marker ? after(marker, "-BEGIN") : NULL;
+    const char *ended = marker ? after(marker, "-END") : NULL;
     const char *annotation = after(comment, "LLVM-EXEGESIS-");
     if (begun)
         *ARRAY_PUSH(&source->regions) =
             (struct source_region){text_duplicate(begun), source->lines.count};
     if (annotation)
         *ARRAY_PUSH(&source->annotations) =
-            (struct source_annotation){text_duplicate(annotation), source->lines.count};
+            (struct source_comment){text_duplicate(annotation), source->lines.count};
     if (source->lines.count > USER_MAX_LINES)
         return error_set(error, "more lines than the limit of %d", USER_MAX_LINES);
     if (source->regions.count > USER_MAX_SNIPPETS)
         return error_set(error, "more regions than the limit of %d", USER_MAX_SNIPPETS);
     if (source->annotations.count > USER_MAX_ANNOTATIONS)
         return error_set(error, "more annotations than the limit of %d", USER_MAX_ANNOTATIONS);
-    return !ended || end_region(source, ended, error);
+    return !ended || end_region(source, tool, ended, error);
 }
 
 static const char *next_line(const char *line)
@@ -117,12 +144,16 @@ static const char *next_line(const char *line)
 static bool read_lines(struct source *source, const char *text, struct error *error)
 {
     for (const char *line = text; *line; line = next_line(line))
-        source->has_semicolon_comments |= line[strspn(line, " \t")] == ';';
+        if (source->style == COMMENTS_GNU && line[strspn(line, " \t")] == ';')
+            source->style = COMMENTS_GNU_AND_SEMICOLON;
     struct reading reading = {.source = source};
     bool ok = true;
     for (const char *line = text; ok && *line; line = next_line(line)) {
         split_line(&reading, line, line + strcspn(line, "\r\n"));
         text_list_add(&source->lines, trimmed(&reading.code));
+        if (reading.follows_semicolon)
+            *ARRAY_PUSH(&source->after_semicolons) = (struct source_comment){
+                text_duplicate(trimmed(&reading.comment)), source->lines.count};
         ok = read_comment(source, trimmed(&reading.comment), error) ||
              error_set(error, "%s:%zu: %s", source->origin, source->lines.count, error->message);
     }
@@ -134,27 +165,42 @@ static bool read_lines(struct source *source, const char *text, struct error *er
 
 /* Web pages put no-break spaces in code, and clang puts NULs in the comments of debugging data.
  * Other control characters would reach the terminal in error messages. */
-static void blank_out(struct buffer *text)
+static void copy_printable(struct buffer *copy, struct bytes text)
 {
-    for (size_t i = 0; i < text->size; i++) {
-        uint8_t *at = text->data + i;
+    buffer_append(copy, text.data, text.size);
+    size_t size = 0;
+    for (size_t i = 0; i < copy->size; i++) {
+        uint8_t *at = copy->data + i;
+        size_t colour =
+            at[0] == '\033' && at[1] == '[' ? 2 + strspn((char *)at + 2, "0123456789;") : 0;
+        if (colour > 0 && at[colour] == 'm') {
+            i += colour;
+            continue;
+        }
         if (at[0] == 0xc2 && at[1] == 0xa0)
             at[0] = at[1] = ' ';
-        else if (iscntrl(at[0]) && !isspace(at[0]))
-            at[0] = ' ';
+        copy->data[size++] = iscntrl(at[0]) && !isspace(at[0]) ? ' ' : at[0];
     }
+    if (copy->size > 0)
+        copy->data[copy->size = size] = 0;
 }
 
-bool source_read(struct source *source, struct bytes text, const char *origin, struct error *error)
+bool source_read(struct source *source, struct bytes text, const char *origin,
+                 enum comment_style style, struct error *error)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     source->origin = origin;
+    source->style = style;
     const size_t signature_size = 16;
     if (text.size > 0 && memchr(text.data, 0, MIN(text.size, signature_size)))
-        return error_set(error, "%s is binary or UTF-16; give assembly as UTF-8 text", origin);
+        return error_set(
+            error, "%s is UTF-16, or binary and not ELF; give assembly or a listing as UTF-8 text",
+            origin);
+    if (text.size > USER_MAX_SOURCE)
+        return error_set(error, "%s is larger than the limit of %d MiB", origin,
+                         USER_MAX_SOURCE >> 20);
     struct buffer copy = {0};
-    buffer_append(&copy, text.data, text.size);
-    blank_out(&copy);
+    copy_printable(&copy, text);
     const char *start = buffer_text(&copy);
     start += text_starts_with(start, byte_order_mark) ? strlen(byte_order_mark) : 0;
     bool ok = read_lines(source, start, error);
@@ -169,8 +215,7 @@ static bool holds(const struct source_region *region, size_t line)
     return line >= region->first_line && line <= region->last_line;
 }
 
-bool source_annotation_applies(const struct source *source,
-                               const struct source_annotation *annotation,
+bool source_annotation_applies(const struct source *source, const struct source_comment *annotation,
                                const struct source_region *region)
 {
     if (region && holds(region, annotation->line))
@@ -181,16 +226,21 @@ bool source_annotation_applies(const struct source *source,
     return true;
 }
 
-size_t source_find_word(const struct source *source, const char *word)
+const char *source_word_in(const char *line, const char *word)
 {
     size_t length = strlen(word);
-    for (size_t i = 0; length > 0 && i < source->lines.count; i++) {
-        const char *line = source->lines.items[i];
-        for (const char *at = strcasestr(line, word); at; at = strcasestr(at + 1, word))
-            if ((at == line || at[-1] == '$' || !source_is_word_character(at[-1])) &&
-                !source_is_word_character(at[length]))
-                return i + 1;
-    }
+    for (const char *at = strcasestr(line, word); at && length > 0; at = strcasestr(at + 1, word))
+        if ((at == line || at[-1] == '$' || !source_is_word_character(at[-1])) &&
+            !source_is_word_character(at[length]))
+            return at;
+    return NULL;
+}
+
+size_t source_find_word(const struct source *source, const char *word)
+{
+    for (size_t i = 0; i < source->lines.count; i++)
+        if (source_word_in(source->lines.items[i], word))
+            return i + 1;
     return 0;
 }
 
@@ -201,6 +251,9 @@ void source_free(struct source *source)
         free(region->name);
     ARRAY_EACH(annotation, &source->annotations)
         free(annotation->text);
+    ARRAY_EACH(comment, &source->after_semicolons)
+        free(comment->text);
+    free(source->after_semicolons.items);
     free(source->regions.items);
     free(source->annotations.items);
     *source = (struct source){0};

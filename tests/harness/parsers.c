@@ -3,8 +3,8 @@
 #include "planner/user/block_file.h"
 #include "planner/user/hex.h"
 #include "planner/user/x86/annotations.h"
-#include "planner/user/x86/dialect.h"
-#include "planner/user/x86/image.h"
+#include "planner/user/x86/text/assembly.h"
+#include "planner/user/x86/text/foreign.h"
 #include "reports/exegesis/benchmark.h"
 
 #include <math.h>
@@ -30,32 +30,31 @@ static void check_start(const struct start *start)
     buffer_free(&state);
 }
 
-static size_t count_lines(const char *text)
-{
-    size_t count = 0;
-    for (; *text; text++)
-        count += *text == '\n';
-    return count;
-}
-
 bool parse_source(struct bytes input)
 {
-    struct source source = {0};
-    struct buffer assembly = {0};
+    struct assembly assembly = {0};
+    struct assembly_request request = {input, "input", true};
+    const struct source *source = &assembly.source;
+    statements code = {0};
     struct start start = {0};
     struct error error = {""};
-    bool ok = source_read(&source, input, "input", &error) &&
-              dialect_translate(&source, SYNTAX_AUTO, &assembly, &error) &&
-              annotations_apply(&source, source.regions.items, &start, &error);
+    bool ok = assembly_translate(&assembly, &request, &code, &error) &&
+              annotations_apply(source, source->regions.items, &start, &error);
     if (ok) {
-        PROMISE(count_lines(buffer_text(&assembly)) == source.lines.count);
+        ARRAY_EACH(statement, &code)
+            PROMISE(statement->line <= source->lines.count && !strchr(statement->text, '\n'));
         check_start(&start);
     } else {
         PROMISE(text_starts_with(error.message, "input"));
     }
+    struct buffer text = {0};
+    buffer_append(&text, input.data, input.size);
+    if (assembly.dialect == DIALECT_MACH_O || assembly.dialect == DIALECT_COFF)
+        foreign_translate(buffer_text(&text), assembly.dialect, &code);
+    buffer_free(&text);
     start_free(&start);
-    buffer_free(&assembly);
-    source_free(&source);
+    statements_free(&code);
+    assembly_free(&assembly);
     return ok;
 }
 
@@ -97,18 +96,23 @@ bool parse_blocks(struct bytes input)
 
 bool parse_object(struct bytes input)
 {
-    struct image image = {0};
-    struct buffer regions = {0};
-    struct error error;
-    bool ok = image_load(&image, input, &error);
-    if (ok) {
-        PROMISE(!image_find_symbol(&image, "\n") || memchr(input.data, '\n', input.size));
-        image_append_regions(&image, &regions);
-        check_regions(buffer_bytes(&regions));
+    if (input.size < 4 || memcmp(input.data, "\177ELF", 4) != 0)
+        return false;
+    bool is_accepted = false;
+    for (int variant = 0; variant < 3; variant++) {
+        struct user_options options = {.finds_loops = variant == 1};
+        user_snippets snippets = {0};
+        struct error error;
+        if (variant == 2)
+            text_list_add(&options.functions, "f");
+        bool ok = user_snippets_add_assembly(&snippets, input, "input", true, &options, &error);
+        for (size_t i = 0; ok && i < snippets.count; i++)
+            check_regions(state_regions(snippets.items[i].code.state));
+        is_accepted |= ok;
+        user_snippets_free(&snippets);
+        user_options_free(&options);
     }
-    buffer_free(&regions);
-    image_free(&image);
-    return ok;
+    return is_accepted;
 }
 
 bool parse_code(struct bytes input)

@@ -2,7 +2,7 @@
 #include "planner/user/hex.h"
 #include "planner/user/limits.h"
 #include "planner/user/snippet.h"
-#include "planner/user/x86/assembler.h"
+#include "planner/user/x86/text/assembly.h"
 #include "tests/harness/parsers.h"
 #include "tests/harness/test.h"
 
@@ -59,15 +59,13 @@ static void damaged_code_is_read_or_refused(void)
 {
     check_mutations(parse_code,
                     bytes_of("\x48\x8b\x05\x11\x22\x33\x04\x75\xf7\xe8\x01\x01\x01\x01"));
-    struct source body = {0};
-    struct buffer object = {0};
+    struct assembly assembly = {0};
+    struct assembly_request request = {
+        bytes_of("f: call g; 1: mov x(%rip), %eax; jz 1b; ret; .data; x: .quad f"), ""};
     struct error error;
-    REQUIRE(source_read(&body, bytes_of("f: call g; mov x(%rip), %eax; .data; x: .quad f"), "",
-                        &error));
-    REQUIRE(assembler_run(&body, &(struct source){0}, SYNTAX_AUTO, &object, &error));
-    check_mutations(parse_object, buffer_bytes(&object));
-    buffer_free(&object);
-    source_free(&body);
+    REQUIRE(assembly_read(&assembly, &request, &error));
+    check_mutations(parse_object, buffer_bytes(&assembly.object));
+    assembly_free(&assembly);
 }
 
 static void every_spelling_of_bytes_reads_the_same(void)
@@ -116,7 +114,7 @@ static void every_dialect_gives_the_same_bytes(void)
     static const char *const texts[] = {
         "1: add rax, qword ptr [rdi+16]\njnz 1b\n",
         "top: add rax, qword [rdi+10h] ; NASM's comment\njnz top",
-        "; a comment\ntop: add rax, [rdi+16] ;inc rax\njnz top",
+        "; a comment\ntop: add rax, [rdi+16] ;inc is slower\njnz top",
         "\xef\xbb\xbf.L2:\r\n\r\n\taddq\t16(%rdi), %rax # sum\r\n\tjne\t.L2",
         "1: ADD RAX, QWORD PTR [RDI+0X10]\rJNZ 1B\r",
         "/* two\nlines */ l: add 16(%rdi), %rax; jne l // done",
@@ -171,7 +169,7 @@ static void limits_are_kept(void)
     CHECK_CONTAINS(assembled(buffer_text(&lines)), "more lines than the limit");
     buffer_free(&lines);
     CHECK_CONTAINS(assembled(".fill 2000000, 1, 0x90"), "limit of 1 MiB");
-    CHECK_CONTAINS(assembled("nop\n.bss\n.zero 1000000000000"), "limit of 4 MiB");
+    CHECK_CONTAINS(assembled("nop\n.bss\n.zero 1000000000000"), "span more than the limit");
     CHECK_CONTAINS(assembled(".fill 2000000000"), "assembler's limits");
     CHECK_CONTAINS(assembled(".rept 2000000000\nnop\n.endr"), "assembler's limits");
     CHECK_CONTAINS(assembled("# LLVM-EXEGESIS-MEM-DEF m 99999999999 1\nnop"), "limit of 64 MiB");

@@ -1,21 +1,13 @@
-/* An object file's code and data, laid out from IMAGE_ADDRESS on and relocated. */
+/* The part of a user's file that one piece of code needs, relocated, as a job's memory. */
 #pragma once
 
-#include "support/buffer.h"
-#include "support/error.h"
-#include "support/memory.h"
+#include "planner/user/x86/elf/linker.h"
 
 struct image_section {
-    const char *name;
-    uint64_t address, size; /* the address is 0 if the section is not loaded */
-    bool is_code;
-};
-
-struct image_symbol {
-    const char *name;
-    uint64_t address;
-    size_t section; /* its position, or 0 if it is in none */
-    bool is_undefined;
+    uint64_t address, size;
+    bool is_code, is_writable;
+    uint8_t *data;
+    uint64_t filled; /* only zeros follow this many bytes */
 };
 
 enum use_kind {
@@ -25,28 +17,38 @@ enum use_kind {
     USE_CALL,
 };
 
-/* A place that names a symbol that nothing defines. It has been given scratch memory. */
-struct undefined_use {
+/* A place that names a symbol which the user's files do not simply define. */
+struct symbol_use {
     const char *name;
     uint64_t address;
     enum use_kind kind;
+    enum symbol_fate fate;
 };
 
-/* Starts zeroed. Names point into the object file. */
+/* Starts zeroed, and lasts no longer than its linker. */
 struct image {
-    struct buffer content;
-    ARRAY(struct image_section) sections;
-    ARRAY(struct image_symbol) symbols;
-    ARRAY(struct undefined_use) undefined_uses;
-    bool has_relocations;
+    const struct linker *linker;
+    ARRAY(struct image_section) sections; /* by address; no two share a page */
+    ARRAY(struct symbol_use) uses;
+    uint64_t thread_pointer; /* 0 if it has no thread-local data */
+    bool has_references;     /* the code refers to something in the file, or to a symbol */
+    bool is_cut_short;       /* it refers to more than the limits allow */
 };
 
-/* Free the image in any case. */
-bool image_load(struct image *image, struct bytes object, struct error *error);
-/* Adds a section of code that came as bytes. */
-void image_add_code(struct image *image, struct bytes code);
-/* NULL if there is none. */
-const struct image_symbol *image_find_symbol(const struct image *image, const char *name);
+struct image_request {
+    struct stretch code, setup;
+    /* The part of the code that runs. Calls from elsewhere in it are not followed. */
+    struct stretch running;
+    bool keeps_jumps; /* out of the code; a region's are redirected */
+    bool is_one_pass; /* so that it comes nowhere near the end of a large array */
+};
+
+/* Loads the code, and all that it calls and refers to, the nearest first. */
+void image_gather(struct image *image, struct linker *linker, const struct image_request *request);
+
+/* NULL if nothing is loaded there. */
+const struct image_section *image_section_at(const struct image *image, uint64_t address);
+/* Empty unless all are loaded. */
 struct bytes image_bytes(const struct image *image, uint64_t address, uint64_t size);
 /* Whether the address is the file's, loaded or not, or that of a symbol that it lacks. */
 bool image_holds(const struct image *image, uint64_t address);

@@ -50,9 +50,8 @@ static uint64_t place_operand(const struct loop_request *request, const struct p
     if (offset <= piece->size && !is_stray)
         return 0;
     bool has_symbols = piece->kind == CODE_REGION ||
-                       (piece->kind == CODE_ASSEMBLY && request->image->has_relocations);
-    if (has_symbols && (address - IMAGE_ADDRESS <= request->image->content.size ||
-                        address - EXTERNALS_ADDRESS < AREA_SIZE))
+                       (piece->kind == CODE_ASSEMBLY && request->image->has_references);
+    if (has_symbols && image_holds(request->image, address))
         return address;
     if (is_pinned)
         return request->start->code_address + offset;
@@ -133,8 +132,7 @@ static void prepare_call(struct template *template, const struct loop_request *r
     struct buffer relocated = {0};
     prepare(&function, request, piece, survey);
     if (piece->kind == CODE_BYTES && append_copy(&relocated, piece->address, &function))
-        memcpy(request->image->content.data + (piece->address - IMAGE_ADDRESS), relocated.data,
-               relocated.size);
+        image_write(request->image, piece->address, buffer_bytes(&relocated));
     buffer_free(&relocated);
     template_free(&function);
 
@@ -199,8 +197,7 @@ static void write_state(const struct loop_request *request, struct survey *surve
         if (survey->is_opaque && section->is_code)
             survey_add(survey, image_bytes(request->image, section->address, section->size), NULL);
     start_write_state(request->start, survey, &snippet->state);
-    if (request->is_function || request->image->has_relocations ||
-        request->body.kind == CODE_REGION)
+    if (request->is_function || request->image->has_references || request->body.kind == CODE_REGION)
         image_append_regions(request->image, &snippet->state);
 }
 
@@ -227,7 +224,8 @@ bool loop_build(const struct loop_request *request, struct user_snippet *snippet
                error_set(error, "its data is more than 2 GiB from its SNIPPET-ADDRESS"));
 
     snippet->instructions = own.instructions;
-    snippet->note = note_for(request, &body);
+    if (note_for(request, &body))
+        user_snippet_add_note(snippet, "%s", note_for(request, &body));
     struct job_code *code = &snippet->code;
     code->state = buffer_bytes(&snippet->state);
     code->setup = buffer_bytes(&snippet->setup);

@@ -2,29 +2,19 @@
 
 #include "planner/user/limits.h"
 #include "planner/user/x86/annotations.h"
-#include "planner/user/x86/assembler.h"
+#include "planner/user/x86/choice.h"
+#include "planner/user/x86/functions.h"
 #include "planner/user/x86/loop.h"
-#include "planner/user/x86/objdump.h"
+#include "planner/user/x86/markers.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-
-enum {
-    LONGEST_NAME = 200,
-};
-
-/* One input with the set-up code, assembled. */
-struct unit {
-    const struct user_options *options;
-    struct source body, setup;
-    struct buffer object;
-    struct image image;
-    const char *note;
-};
 
 static void user_snippet_free(struct user_snippet *snippet)
 {
     free(snippet->name);
+    free(snippet->note);
     buffer_free(&snippet->original);
     buffer_free(&snippet->state);
     buffer_free(&snippet->setup);
@@ -40,105 +30,82 @@ void user_snippets_free(user_snippets *snippets)
     *snippets = (user_snippets){0};
 }
 
-static void unit_free(struct unit *unit)
+void user_snippet_add_note(struct user_snippet *snippet, const char *format, ...)
 {
-    source_free(&unit->body);
-    source_free(&unit->setup);
-    buffer_free(&unit->object);
-    image_free(&unit->image);
+    char text[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    struct buffer note = {0};
+    buffer_printf(&note, "%s%s%s", snippet->note ? snippet->note : "", snippet->note ? "; " : "",
+                  text);
+    free(snippet->note);
+    snippet->note = (char *)note.data;
 }
 
-/* In a file in Intel syntax, `add rax, 1 ; next` has a comment, as NASM and MASM write them. */
-static bool may_have_semicolon_comments(const struct unit *unit)
-{
-    bool has_semicolon = false;
-    ARRAY_EACH(line, &unit->body.lines) {
-        const char *semicolon = strchr(*line, ';');
-        if (semicolon && semicolon > *line && !strchr(" \t", semicolon[-1]))
-            return false;
-        has_semicolon |= semicolon != NULL;
-    }
-    return has_semicolon && dialect_detect(&unit->body, unit->options->syntax) == SYNTAX_INTEL;
-}
-
-static bool assemble(struct unit *unit, struct bytes text, const char *origin, struct error *error)
+static bool fill_start(struct start *start, const struct unit *unit, const struct choice *choice,
+                       struct error *error)
 {
     const struct user_options *options = unit->options;
-    if (!source_read(&unit->body, text, origin, error) ||
-        !source_read(&unit->setup, buffer_bytes(&options->setup), "--setup", error))
-        return false;
-    if (unit->setup.regions.count > 0)
-        return error_set(error, "--setup: set-up code cannot have LLVM-MCA regions");
-    return text.size + options->setup.size == 0 ||
-           (assembler_run(&unit->body, &unit->setup, options->syntax, &unit->object, error) &&
-            (image_load(&unit->image, buffer_bytes(&unit->object), error) ||
-             error_set(error, "%s: %s", origin, error->message)));
-}
-
-/* The set-up code, or the first other section of code. */
-static struct piece find_section(const struct image *image, bool is_setup)
-{
-    ARRAY_EACH(section, &image->sections)
-        if (section->is_code && section->size > 0 &&
-            text_equal(section->name, SETUP_SECTION) == is_setup)
-            return (struct piece){CODE_ASSEMBLY, section->address, section->size};
-    return (struct piece){CODE_ASSEMBLY};
-}
-
-/* In Intel syntax a misspelt register is such a symbol. A function's calls may never be reached. */
-static bool check_symbols(const struct unit *unit, const struct loop_request *request,
-                          struct error *error)
-{
-    ARRAY_EACH(use, &unit->image.undefined_uses) {
-        bool is_in_setup = use->address - request->setup.address < request->setup.size;
-        bool is_in_body = use->address - request->body.address < request->body.size;
-        bool is_harmless =
-            use->kind == USE_RELATIVE ||
-            (is_in_body && use->kind != USE_ABSOLUTE && request->is_function) ||
-            (is_in_body && use->kind == USE_JUMP && request->body.kind == CODE_REGION);
-        if (is_harmless || !(is_in_setup || is_in_body))
-            continue;
-        const struct source *source = is_in_setup ? &unit->setup : &unit->body;
-        return error_set(error, "%s:%zu: `%s` is %s", source->origin,
-                         source_find_word(source, use->name), use->name,
-                         use->kind == USE_ABSOLUTE
-                             ? "neither a register nor a label; correct it, or define it"
-                             : "not defined; add its code, or take out the branch to it");
-    }
-    return true;
-}
-
-static bool build(struct unit *unit, struct piece body, const struct source_region *region,
-                  struct user_snippet *snippet, struct error *error)
-{
-    const struct user_options *options = unit->options;
-    struct start start = {.maps_any_address = options->maps_any_address,
-                          .flushes_subnormals = options->is_basic_block};
-    struct loop_request request = {
-        .image = &unit->image,
-        .body = body,
-        .setup = find_section(&unit->image, true),
-        .start = &start,
-        .is_function =
-            !options->is_basic_block && body.size <= USER_MAX_CODE &&
-            loop_is_function(&unit->image, &body, dialect_declares_function(&unit->body)),
-        .loop_instructions = options->loop_instructions};
-    bool ok = annotations_apply(&unit->body, region, &start, error) &&
-              annotations_apply(&unit->setup, NULL, &start, error);
+    start->maps_any_address = options->maps_any_address;
+    start->flushes_subnormals = options->is_basic_block;
+    bool ok = annotations_apply(&unit->body.source, choice->region, start, error) &&
+              annotations_apply(&unit->setup.source, NULL, start, error);
     ARRAY_EACH(assignment, &options->registers)
-        ok = ok && start_assign(&start, *assignment, error);
+        ok = ok && start_assign(start, *assignment, error);
     ARRAY_EACH(buffer, &options->buffers)
-        ok = ok && start_add_buffer(&start, *buffer, error);
-    ok = ok && check_symbols(unit, &request, error);
-    if (ok && !loop_build(&request, snippet, error)) {
-        if (region)
-            error_set(error, "%s:%zu: %s", unit->body.origin, region->first_line, error->message);
-        else if (unit->body.origin)
-            error_set(error, "%s: %s", unit->body.origin, error->message);
-        ok = false;
-    }
-    snippet->note = snippet->note ? snippet->note : unit->note;
+        ok = ok && start_add_buffer(start, *buffer, error);
+    return ok;
+}
+
+static bool is_function(const struct unit *unit, const struct choice *choice,
+                        const struct image *image, const struct piece *body)
+{
+    if (unit->options->is_basic_block || choice->is_region || body->size > USER_MAX_CODE)
+        return false;
+    return loop_is_function(image, body, choice->is_declared) ||
+           (choice->is_declared &&
+            functions_is_closed(image_bytes(image, body->address, body->size)));
+}
+
+static bool build(struct unit *unit, const struct choice *choice, struct user_snippet *snippet,
+                  struct error *error)
+{
+    struct image_request wanted = {.code = choice->code,
+                                   .setup = unit->setup_code,
+                                   .running = choice->loop_head ? choice->loop : choice->code,
+                                   .keeps_jumps = !choice->is_region,
+                                   .is_one_pass = choice->loop_head};
+    struct image image = {0};
+    image_gather(&image, &unit->linker, &wanted);
+    if (!unit->options->is_basic_block)
+        markers_remove(&image, choice->code);
+    bool is_bytes = unit->kind == UNIT_BYTES || unit->kind == UNIT_LISTING;
+    struct start start = {0};
+    struct loop_request request = {
+        .image = &image,
+        .body = {choice->is_region ? CODE_REGION
+                 : is_bytes        ? CODE_BYTES
+                                   : CODE_ASSEMBLY,
+                 choice->code.address, choice->code.size},
+        .setup = {CODE_ASSEMBLY, unit->setup_code.address, unit->setup_code.size},
+        .start = &start,
+        .loop_head = choice->loop_head,
+        .loop_instructions = unit->options->loop_instructions};
+    request.is_function = is_function(unit, choice, &image, &request.body);
+    text_list notes = {0};
+    bool ok = fill_start(&start, unit, choice, error) &&
+              unit_check_uses(unit, &image, &wanted, request.is_function, &notes, error) &&
+              (loop_build(&request, snippet, error) ||
+               unit_blame(unit, choice->region ? choice->region->first_line : 0, error));
+    if (unit->body.guessed_comments)
+        user_snippet_add_note(snippet, "text after a semicolon was read as a comment");
+    ARRAY_EACH(note, &notes)
+        user_snippet_add_note(snippet, "%s", *note);
+    text_list_free(&notes);
     start_free(&start);
+    image_free(&image);
     return ok;
 }
 
@@ -150,59 +117,40 @@ static bool is_name_taken(const user_snippets *snippets, const char *name)
     return false;
 }
 
-static bool add(user_snippets *snippets, struct unit *unit, struct piece body,
-                const struct source_region *region, const char *name, struct error *error)
+/* A function that an earlier file has too is told apart by its own file. */
+static char *unique_name(const user_snippets *snippets, const struct unit *unit,
+                         const struct choice *choice)
 {
-    if (snippets->count == USER_MAX_SNIPPETS)
-        return error_set(error, "more snippets than the limit of %d; --blocks takes any number",
-                         USER_MAX_SNIPPETS);
-    struct buffer unique = {0};
-    buffer_append_text(&unique, name);
-    for (size_t n = 2; is_name_taken(snippets, buffer_text(&unique)); n++) {
-        buffer_clear(&unique);
-        buffer_printf(&unique, "%s #%zu", name, n);
-    }
-    struct user_snippet *snippet = ARRAY_PUSH(snippets);
-    *snippet = (struct user_snippet){.name = text_duplicate(buffer_text(&unique))};
-    buffer_free(&unique);
-    return build(unit, body, region, snippet, error);
-}
-
-static bool add_region(user_snippets *snippets, struct unit *unit, size_t position,
-                       struct error *error)
-{
-    const struct source_region *region = &unit->body.regions.items[position];
-    char text[64];
-    snprintf(text, sizeof text, REGION_BEGIN_LABEL, position);
-    const struct image_symbol *begin = image_find_symbol(&unit->image, text);
-    snprintf(text, sizeof text, REGION_END_LABEL, position);
-    const struct image_symbol *end = image_find_symbol(&unit->image, text);
-    if (!begin || !end || begin->section != end->section || end->address < begin->address)
-        return error_set(error, "%s:%zu: this region does not end in the section that it begins in",
-                         unit->body.origin, region->first_line);
-    snprintf(text, sizeof text, "region %zu", position + 1);
-    struct piece body = {CODE_REGION, begin->address, end->address - begin->address};
-    if (image_bytes(&unit->image, body.address, body.size).size == 0)
-        body.size = 0;
-    return add(snippets, unit, body, region, *region->name ? region->name : text, error);
-}
-
-static bool add_all(user_snippets *snippets, struct unit *unit, bool is_file, struct error *error)
-{
-    for (size_t i = 0; i < unit->body.regions.count; i++)
-        if (!add_region(snippets, unit, i, error))
-            return false;
-    if (unit->body.regions.count > 0)
-        return true;
     struct buffer name = {0};
-    ARRAY_EACH(line, &unit->body.lines)
-        if (!is_file && **line && name.size < LONGEST_NAME)
-            buffer_printf(&name, "%s%s", name.size > 0 ? "; " : "", *line);
-    struct piece body = find_section(&unit->image, false);
-    body.kind = objdump_is_listing(&unit->body) ? CODE_BYTES : body.kind;
-    bool ok =
-        add(snippets, unit, body, NULL, is_file ? unit->body.origin : buffer_text(&name), error);
+    buffer_append_printable(&name, choice->name);
+    if (unit->is_file && choice->is_declared && is_name_taken(snippets, buffer_text(&name)))
+        buffer_printf(&name, " (%s)", unit->origin);
+    size_t length = name.size;
+    for (size_t n = 2; is_name_taken(snippets, buffer_text(&name)); n++) {
+        name.size = length;
+        buffer_printf(&name, " #%zu", n);
+    }
+    char *result = text_duplicate(buffer_text(&name));
     buffer_free(&name);
+    return result;
+}
+
+static bool add_all(user_snippets *snippets, struct unit *unit, struct error *error)
+{
+    choices list = {0};
+    bool ok = choices_make(&list, unit, error);
+    if (ok && snippets->count + list.count > USER_MAX_SNIPPETS)
+        ok = error_set(error,
+                       "more snippets than the limit of %d; choose with --function, or give "
+                       "--blocks any number",
+                       USER_MAX_SNIPPETS);
+    for (size_t i = 0; ok && i < list.count; i++) {
+        char *name = unique_name(snippets, unit, &list.items[i]);
+        struct user_snippet *snippet = ARRAY_PUSH(snippets);
+        *snippet = (struct user_snippet){.name = name};
+        ok = build(unit, &list.items[i], snippet, error);
+    }
+    choices_free(&list);
     return ok;
 }
 
@@ -210,15 +158,9 @@ bool user_snippets_add_assembly(user_snippets *snippets, struct bytes text, cons
                                 bool is_file, const struct user_options *options,
                                 struct error *error)
 {
-    struct unit unit = {.options = options};
-    bool ok = assemble(&unit, text, origin, error);
-    if (!ok && is_file && may_have_semicolon_comments(&unit)) {
-        unit_free(&unit);
-        unit.body.has_semicolon_comments = true;
-        unit.note = "text after a semicolon was read as a comment";
-        ok = assemble(&unit, text, origin, error);
-    }
-    ok = ok && add_all(snippets, &unit, is_file, error);
+    struct unit unit;
+    bool ok =
+        unit_read(&unit, text, origin, is_file, options, error) && add_all(snippets, &unit, error);
     unit_free(&unit);
     return ok;
 }
@@ -228,18 +170,33 @@ bool user_snippets_add_bytes(user_snippets *snippets, struct bytes code,
 {
     if (code.size > USER_MAX_CODE)
         return error_set(error, "the code is larger than the limit of %d MiB", USER_MAX_CODE >> 20);
-    struct unit unit = {.options = options};
-    struct buffer name = {0};
-    buffer_append_hex(&name, code);
-    bool ok = assemble(&unit, (struct bytes){0}, "--setup", error);
-    unit.body.origin = NULL; /* the caller knows where the bytes are from */
-    if (ok) {
-        image_add_code(&unit.image, code);
-        uint64_t address = unit.image.sections.items[unit.image.sections.count - 1].address;
-        ok = add(snippets, &unit, (struct piece){CODE_BYTES, address, code.size}, NULL,
-                 buffer_text(&name), error);
+    struct unit unit;
+    bool ok = unit_read_code(&unit, code, options, error) && add_all(snippets, &unit, error);
+    unit_free(&unit);
+    return ok;
+}
+
+bool user_code_assemble(const char *text, const char *origin, struct buffer *code,
+                        struct error *error)
+{
+    struct unit unit;
+    bool ok =
+        unit_read(&unit, (struct bytes){(const uint8_t *)text, strlen(text)}, origin, false,
+                  &(struct user_options){0}, error) &&
+        (unit.body.rejected.count == 0 || error_set(error, "%s", unit.body.rejected_error.message));
+    ARRAY_EACH(section, &unit_binary(&unit)->sections) {
+        struct image_request wanted = {.code = {section->address, section->size}};
+        struct image image = {0};
+        text_list notes = {0};
+        if (!ok || !section->is_code)
+            continue;
+        image_gather(&image, &unit.linker, &wanted);
+        ok = unit_check_uses(&unit, &image, &wanted, true, &notes, error);
+        if (ok)
+            buffer_append(code, section->data, section->size);
+        text_list_free(&notes);
+        image_free(&image);
     }
-    buffer_free(&name);
     unit_free(&unit);
     return ok;
 }

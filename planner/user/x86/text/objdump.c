@@ -1,0 +1,326 @@
+#include "planner/user/x86/text/objdump.h"
+
+#include "isa/x86/operation.h"
+#include "planner/user/x86/text/names.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#define ADDRESS_LABEL ".L" OWN_PREFIX "%zu_%llx"
+
+static const char digits[] = "0123456789abcdefABCDEF";
+static const char blanks[] = " \t";
+
+/* A line, taken apart. */
+struct row {
+    size_t part; /* addresses start again in each section, and in each of perf's functions */
+    unsigned long long address;
+    bool has_address;
+    bool is_annotated;    /* perf has put a percentage or an arrow before it */
+    bool is_perfs_source; /* perf has put only a colon before it */
+    uint8_t bytes[INSTRUCTION_MAX_SIZE];
+    size_t size;
+    const char *text;
+};
+
+struct listing {
+    ARRAY(struct row) rows;
+    ARRAY(struct row) addressed; /* sorted */
+    text_list functions;
+    bool has_heading, has_bytes;
+    bool is_compact;     /* as perf's browser shows it, with addresses only where jumps go */
+    bool shows_assembly; /* as its source text */
+    statements *code;
+};
+
+/* Arrows and box lines are three bytes of UTF-8. */
+static size_t symbol_length(const char *text)
+{
+    return (uint8_t)text[0] == 0xe2 && text[1] && text[2] ? 3 : 0;
+}
+
+static const char *skip_art(const char *text, struct row *row)
+{
+    for (;; text += symbol_length(text)) {
+        size_t length = strspn(text, "|/\\-+>X,'` \t");
+        text += length > 0 && (!text[length] || isblank((unsigned char)text[length - 1]))
+                    ? length
+                    : strspn(text, blanks);
+        if (symbol_length(text) == 0)
+            return text;
+        row->is_annotated |= (uint8_t)text[1] == 0x86;
+    }
+}
+
+static const char *skip_percentages(const char *text, struct row *row)
+{
+    const char *colon = text + strspn(text, "0123456789. \t");
+    if (*colon == ':' && (colon == text || colon[-1] == ' ')) {
+        row->is_annotated = colon > text;
+        row->is_perfs_source = colon == text;
+        return colon + 1 + strspn(colon + 1, blanks);
+    }
+    while (isdigit((unsigned char)*text) && text[strspn(text, "0123456789")] == '.' &&
+           isblank((unsigned char)text[strspn(text, "0123456789.")])) {
+        row->is_annotated = true;
+        text = statement_rest(text);
+    }
+    return text;
+}
+
+static bool starts_with_byte(const char *text)
+{
+    return strspn(text, digits) == 2 && (!text[2] || isblank((unsigned char)text[2]));
+}
+
+/* Takes "401000:" or "0x401000 <+4>:", and the bytes after it. */
+static struct row read_row(const char *line)
+{
+    struct row row = {0};
+    row.text = skip_percentages(line, &row);
+    row.text = skip_art(row.text + (text_starts_with(row.text, "=>") ? 2 : 0), &row);
+    char *end = NULL;
+    row.address = strtoull(row.text, &end, 16);
+    const char *colon = text_starts_with(end, " <") ? strstr(end, ">:") : end - 1;
+    row.has_address = isxdigit((unsigned char)*row.text) && !row.is_perfs_source && colon &&
+                      colon[1] == ':' && isblank((unsigned char)colon[2]);
+    if (!row.has_address)
+        return row;
+    const char *text = skip_art(colon + 2, &row);
+    for (; starts_with_byte(text) && row.size < sizeof row.bytes; text += text[2] == ' ' ? 3 : 2)
+        row.bytes[row.size++] = (uint8_t)strtoul((char[]){text[0], text[1], 0}, NULL, 16);
+    row.text = skip_art(text, &row);
+    return row;
+}
+
+/* The name in "0000000000401000 <main>:" or in gdb's heading, or NULL. */
+static const char *find_function(const char *text, size_t *length)
+{
+    static const char gdb[] = "Dump of assembler code for function ";
+    const char *open = text + strspn(text, "0123456789abcdef \t");
+    const char *name = text_starts_with(text, gdb)                   ? text + strlen(gdb)
+                       : *open == '<' && text_matches(open, "<?*>:") ? open + 1
+                                                                     : NULL;
+    *length = name ? strlen(name) - (*open == '<' ? 2 : 1) : 0;
+    return name;
+}
+
+/* The number in a branch's "401020 <main+0x20>", or NULL. */
+static const char *find_target(const char *text)
+{
+    if (!statement_is_branch(text))
+        return NULL;
+    for (const char *word = statement_rest(text); *word; word = statement_rest(word)) {
+        const char *number = word + (text_starts_with(word, "0x") ? 2 : 0);
+        size_t length = strspn(number, digits);
+        if (length > 0 && (!number[length] || isblank((unsigned char)number[length])))
+            return word;
+    }
+    return NULL;
+}
+
+static bool is_heading(const char *line)
+{
+    return text_matches(line, "*:*file format *") ||
+           text_matches(line, "Dump of assembler code *") ||
+           text_matches(line, "*Disassembly of section *:") ||
+           statement_starts_with(line, "Percent Percent│");
+}
+
+bool objdump_is_listing(const struct source *source)
+{
+    ARRAY_EACH(line, &source->lines) {
+        if (!**line || **line == '.')
+            continue;
+        struct row row = read_row(*line);
+        const char *target = find_target(row.text);
+        bool is_no_label =
+            isdigit((unsigned char)**line) && (*line)[strspn(*line, "0123456789")] != ':';
+        if (is_heading(*line) || row.is_annotated || (target && text_matches(target, "* <*>")) ||
+            (row.has_address && (is_no_label || row.size > 0)))
+            return true;
+    }
+    return false;
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+    const struct row *one = left;
+    const struct row *other = right;
+    return one->part != other->part
+               ? (one->part > other->part ? 1 : -1)
+               : (one->address > other->address) - (one->address < other->address);
+}
+
+static bool has_row(const struct listing *listing, size_t part, uint64_t address)
+{
+    return listing->addressed.count > 0 &&
+           bsearch(&(struct row){part, address}, listing->addressed.items, listing->addressed.count,
+                   sizeof(struct row), compare_rows);
+}
+
+/* A relocation's line has an address too, and a label in C may look like one. */
+static bool is_addressed_code(const struct listing *listing, const struct row *row)
+{
+    if (!row->has_address || strstr(row->text, "R_X86_64_"))
+        return false;
+    return listing->has_bytes
+               ? row->size > 0
+               : isalpha((unsigned char)*row->text) && !text_matches(row->text, "*;");
+}
+
+static void read_listing(struct listing *listing, const struct source *source)
+{
+    size_t part = 0;
+    ARRAY_EACH(line, &source->lines) {
+        struct row row = read_row(*line);
+        listing->has_heading |= is_heading(*line);
+        listing->has_bytes |= row.size > 0;
+        listing->is_compact |= row.is_annotated && !row.has_address;
+        row.part = part += is_heading(*line);
+        *ARRAY_PUSH(&listing->rows) = row;
+    }
+    size_t bare = 0;
+    ARRAY_EACH(row, &listing->rows) {
+        if (is_addressed_code(listing, row))
+            *ARRAY_PUSH(&listing->addressed) = *row;
+        else if (!row->has_address)
+            bare += statement_is_instruction(row->text);
+    }
+    if (listing->addressed.count == 0)
+        return;
+    qsort(listing->addressed.items, listing->addressed.count, sizeof(struct row), compare_rows);
+    listing->shows_assembly =
+        listing->has_heading && !listing->is_compact && 2 * bare >= listing->addressed.count;
+}
+
+/* Appends the function that a branch goes to the start of. False if it goes elsewhere. */
+static bool append_callee(struct buffer *text, const char *instruction)
+{
+    const char *open = strchr(instruction, '<');
+    const char *close = strrchr(instruction, '>');
+    if (!open || !close || close < open || strstr(open, "+0x"))
+        return false;
+    const char *version = memchr(open, '@', (size_t)(close - open));
+    names_append_disguised(text, open + 1, (size_t)((version ? version : close) - open - 1));
+    return true;
+}
+
+/* An object's listing has zeros for the distance to another function, whose name only -r shows. */
+static void append_unlinked(struct buffer *text, const struct listing *listing,
+                            const struct row *row)
+{
+    const struct row *next = row + 1 < listing->rows.items + listing->rows.count ? row + 1 : row;
+    const char *type = strstr(next == row ? "" : next->text, "R_X86_64_");
+    const char *name = type ? statement_rest(type) : "a function that only objdump -r names";
+    const char *addend = strstr(name, "-0x");
+    names_append_disguised(text, name, addend ? (size_t)(addend - name) : strlen(name));
+}
+
+/* A branch's distance is worked out again, since lines may have been left out. */
+static void append_bytes(struct buffer *text, const struct listing *listing, const struct row *row)
+{
+    const uint64_t bias = 1ULL << 32; /* so that no target is 0 */
+    struct operation operation;
+    operation_decode(&operation, (struct bytes){row->bytes, row->size}, row->address + bias);
+    bool is_branch = operation.target && operation.size == row->size && *row->text;
+    size_t field = row->size > sizeof(int32_t) ? sizeof(int32_t) : 1;
+    bool may_leave = is_branch && field > 1 && operation.action != ACTION_BRANCH;
+    uint64_t address = operation.target - bias;
+    struct buffer target = {0};
+    if (may_leave && address == row->address + row->size)
+        append_unlinked(&target, listing, row);
+    else if (is_branch && has_row(listing, row->part, address) && !strstr(row->text, "@plt>"))
+        buffer_printf(&target, ADDRESS_LABEL, row->part, (unsigned long long)address);
+    else if (may_leave)
+        append_callee(&target, row->text);
+    for (size_t i = 0; i < row->size - (target.size > 0 ? field : 0); i++)
+        buffer_printf(text, "%s%u", i == 0 ? ".byte " : ",", row->bytes[i]);
+    if (target.size > 0)
+        buffer_printf(text, "; %s %s-.-%zu", field > 1 ? ".long" : ".byte", buffer_text(&target),
+                      field);
+    buffer_free(&target);
+}
+
+static void append_instruction(struct buffer *text, const struct listing *listing,
+                               const struct row *row)
+{
+    const char *instruction = row->text;
+    /* GNU as takes no prefix twice. */
+    for (; statement_starts_with(instruction, "data16"); instruction = statement_rest(instruction))
+        buffer_append_text(text, ".byte 0x66; ");
+    const char *target = find_target(instruction);
+    if (!target) {
+        size_t length = strcspn(instruction, ";");
+        const char *version = statement_is_branch(instruction) ? strchr(instruction, '@') : NULL;
+        buffer_append(text, instruction, version ? (size_t)(version - instruction) : length);
+        return;
+    }
+    unsigned long long address = strtoull(target, NULL, 16);
+    bool is_call = statement_starts_with(instruction, "call callq");
+    bool is_listed = has_row(listing, row->part, address) && !strstr(target, "@plt>");
+    buffer_append(text, instruction, (size_t)(target - instruction));
+    if (is_call && is_listed && strstr(target, "+0x"))
+        append_unlinked(text, listing, row);
+    else if (is_listed || !append_callee(text, target))
+        buffer_printf(text, ADDRESS_LABEL, row->part, address);
+}
+
+/* A line without an address is source text, or an instruction that someone has put in. */
+static bool is_bare_code(const struct listing *listing, const struct row *row)
+{
+    const char *text = row->text;
+    bool is_like_c = strpbrk(text, ";=") || text_matches(text, "*{") || strchr("{}*/", *text) ||
+                     (strchr(text, '(') && !statement_is_att(text)) ||
+                     statement_starts_with(text, "else do ... End");
+    if (row->has_address || row->is_perfs_source || listing->shows_assembly || !*text)
+        return false;
+    if (row->is_annotated || statement_is_instruction(text))
+        return true;
+    if (listing->is_compact || listing->addressed.count == 0)
+        return !is_like_c && statement_has_mnemonic(text);
+    return !listing->has_heading && !is_like_c && !text_matches(text, "*.*:*");
+}
+
+static void add_function(struct listing *listing, size_t line, const char *name, size_t length)
+{
+    struct buffer symbol = {0};
+    names_append_disguised(&symbol, name, length);
+    if (text_list_contains(&listing->functions, buffer_text(&symbol)))
+        buffer_printf(&symbol, "_%zu", line);
+    text_list_add(&listing->functions, buffer_text(&symbol));
+    statements_add(listing->code, line, ".type %s, @function", buffer_text(&symbol));
+    statements_add(listing->code, line, "%s:", buffer_text(&symbol));
+    buffer_free(&symbol);
+}
+
+void objdump_translate(const struct source *source, statements *code)
+{
+    struct listing listing = {.code = code};
+    read_listing(&listing, source);
+    /* Said outright, so that no bytes are taken for data. */
+    statements_add(code, 0, ".section .text");
+    struct buffer text = {0};
+    ARRAY_EACH(row, &listing.rows) {
+        size_t line = (size_t)(row - listing.rows.items) + 1;
+        size_t length = 0;
+        const char *function = row->has_address ? NULL : find_function(row->text, &length);
+        bool is_addressed = is_addressed_code(&listing, row);
+        if (function)
+            add_function(&listing, line, function, length);
+        if (function || (!is_addressed && !is_bare_code(&listing, row)))
+            continue;
+        if (is_addressed)
+            statements_add(code, line, ADDRESS_LABEL ":", row->part, row->address);
+        buffer_clear(&text);
+        if (row->size > 0)
+            append_bytes(&text, &listing, row);
+        else
+            append_instruction(&text, &listing, row);
+        statements_add(code, line, "%s", buffer_text(&text));
+    }
+    buffer_free(&text);
+    free(listing.rows.items);
+    free(listing.addressed.items);
+    text_list_free(&listing.functions);
+}
