@@ -2,6 +2,8 @@
 #include "reports/tablegen/model.h"
 #include "schema/query.h"
 
+#include <math.h>
+
 /* Of the sweep that is named, or else of the CPU that --mcpu names, or else of the only CPU. */
 static bool open_machine(struct machine *machine, const struct export_request *request,
                          struct error *error)
@@ -39,6 +41,9 @@ static void report_gaps(const struct profiles *profiles, const struct machine *m
     if (machine->ports.count == 0)
         fprintf(stderr, "opsweep: the sweep found no ports, so the model has only limits in their "
                         "place\n");
+    if (isnan(machine_fact(machine, "reorder_buffer")))
+        fprintf(stderr, "opsweep: the sizes of the core's buffers were not measured, so the model "
+                        "has placeholders; `opsweep core` adds them to the database\n");
     if (profiles->unknown > 0)
         fprintf(stderr, "opsweep: this LLVM has no opcode for %zu of the %zu measured forms\n",
                 profiles->unknown, machine->forms.count);

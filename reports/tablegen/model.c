@@ -12,6 +12,7 @@
 enum {
     FIRST_WITH_RELEASE_AT_CYCLES = 18,
     COMMENT_COLUMNS = 80,
+    AMPLE_REGISTERS = 1000, /* TableGen wants a number */
 };
 
 /* The texts that fill the template. */
@@ -180,15 +181,27 @@ static void write_coverage(struct document *document)
     append_comment(&document->coverage, &text);
 }
 
+/* For a sweep that counted no slots. No-ops are left out, as some cores fuse them. */
+static double most_copies_a_cycle(const struct machine *machine)
+{
+    double most = 0;
+    ARRAY_EACH(form, &machine->forms)
+        if ((*form)->latencies.count > 0 && (*form)->is_throughput_settled &&
+            (*form)->throughput > 0)
+            most = fmax(most, 1 / (*form)->throughput);
+    return most;
+}
+
 static void write_parameters(struct document *document)
 {
-    static const struct {
+    const struct {
         const char *field, *fact;
-        int placeholder;
-    } parameters[] = {{"IssueWidth", "dispatch_width", 4},
-                      {"MicroOpBufferSize", "reorder_buffer", 192},
-                      {"LoadLatency", "l1_latency", 4},
-                      {"MispredictPenalty", "mispredict_penalty", 10}};
+        double placeholder;
+    } parameters[] = {
+        {"IssueWidth", "dispatch_width", fmax(4, most_copies_a_cycle(document->machine))},
+        {"MicroOpBufferSize", "reorder_buffer", 192},
+        {"LoadLatency", "l1_latency", 4},
+        {"MispredictPenalty", "mispredict_penalty", 10}};
     TABLE_EACH(parameter, parameters) {
         double value = machine_fact(document->machine, parameter->fact);
         if (parameter == parameters && isnan(value))
@@ -213,9 +226,10 @@ static void write_buffers(struct document *document)
     const char *prefix = buffer_text(&document->prefix);
     buffer_append_text(text, "// The registers that are free for renaming.\n");
     TABLE_EACH(file, files) {
-        double size = fmax(0, machine_fact(document->machine, file->fact));
-        buffer_printf(text, "def %s%s : RegisterFile<%.0f, %s>;%s\n", prefix, file->name, size,
-                      file->classes, size > 0 ? "" : " // Not measured: no limit.");
+        double size = machine_fact(document->machine, file->fact);
+        buffer_printf(text, "def %s%s : RegisterFile<%.0f, %s>;%s\n", prefix, file->name,
+                      size >= 1 ? size : AMPLE_REGISTERS, file->classes,
+                      size >= 1 ? "" : " // Not measured: a placeholder.");
     }
     TABLE_EACH(queue, queues) {
         double size = machine_fact(document->machine, queue->fact);
@@ -225,7 +239,8 @@ static void write_buffers(struct document *document)
                           "def : %sQueue<%s%s>;\n",
                           prefix, queue->name, size, queue->name, prefix, queue->name);
         else
-            buffer_printf(text, "\n// The %sQueue was not measured, and has no limit.\n", queue->name);
+            buffer_printf(text, "\n// The %sQueue was not measured, and has no limit.\n",
+                          queue->name);
     }
 }
 

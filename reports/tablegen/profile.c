@@ -107,6 +107,24 @@ static void add_followers(struct profiles *profiles, const struct profiles *pref
     lookup_free(&leaders.signatures);
 }
 
+/* llvm-mca takes a `lock` on a line of its own, as disassemblers write it, for an instruction. What
+ * locking costs dwarfs the operation, so the prefix gets the figures of the fastest locked form. */
+static void add_lock_prefix(struct profiles *profiles, const struct profiles *prefixed)
+{
+    const struct sched_opcode *prefix = schedule_opcode(profiles->schedule, "LOCK_PREFIX");
+    const struct sample *fastest = NULL;
+    for (size_t i = 0; i < profiles->schedule->opcodes.count; i++)
+        ARRAY_EACH(sample, &prefixed->items[i].samples)
+            if (text_starts_with(sample->form->name, "lock ") && sample->form->throughput > 0 &&
+                (!fastest || sample->form->throughput < fastest->form->throughput))
+                fastest = sample;
+    if (!prefix || !fastest || profiles_find(profiles, prefix)->samples.count > 0)
+        return;
+    profiles_find(profiles, prefix)->leader = fastest->opcode;
+    *ARRAY_PUSH(&profiles_find(profiles, prefix)->samples) = (struct sample){fastest->form, prefix};
+    profiles->followers++;
+}
+
 /* LLVM shows a prefix as an instruction before the one that it belongs to. */
 static bool add_sample(struct profiles *profiles, struct profiles *prefixed,
                        const struct machine_form *form, const struct llvm_code *code)
@@ -157,6 +175,7 @@ bool profiles_make(struct profiles *profiles, const struct machine *machine,
             profiles->unknown += !add_sample(profiles, &prefixed, form, &profiles->codes[i]);
     }
     add_followers(profiles, &prefixed);
+    add_lock_prefix(profiles, &prefixed);
     profiles_free(&prefixed);
     return true;
 }

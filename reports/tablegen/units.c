@@ -8,6 +8,7 @@
 enum {
     MOST_RESOURCES = 63, /* llvm-mca gives each a bit */
     QUEUES = 2,
+    MOST_NAMED_PORTS = 5,
 };
 
 static const struct port *first_port(const struct units *units, uint64_t ports)
@@ -32,6 +33,11 @@ void units_append_brief(const struct units *units, struct buffer *text, const st
         return;
     }
     const char *unit = first_port(units, hold->ports)->unit;
+    if (text_equal(unit, "p") && hold->units > MOST_NAMED_PORTS &&
+        hold->ports == port_table_unit_of(&units->machine->ports, hold->ports)) {
+        buffer_append_text(text, "PortAny");
+        return;
+    }
     bool is_padded = units->pads_numbers && text_equal(unit, "p");
     bool needs_breaks = is_padded;
     for (unsigned number = 10; number < PORTS_IN_A_UNIT; number++)
