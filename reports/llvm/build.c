@@ -62,6 +62,26 @@ static bool read_patch(struct build *build, struct error *error)
                             build->change->patch));
 }
 
+/* Otherwise the CPU would keep its stock model, under the file's name. */
+static bool check_adds_cpu(const struct build *build, struct error *error)
+{
+    static const char start[] = "Model<\"";
+    const char *cpu = build->change->cpu;
+    const char *name = NULL;
+    for (const char *at = buffer_text(&build->content); (at = strstr(at, start));) {
+        name = at += strlen(start);
+        if (text_starts_with(name, cpu) && name[strlen(cpu)] == '"')
+            return true;
+    }
+    if (name)
+        return error_set(error, "%s is no model of %s, but adds a CPU; give --mcpu %.*s",
+                         build->change->td, cpu, (int)strcspn(name, "\"\n"), name);
+    return error_set(error,
+                     "LLVM has no model file for %s, and %s does not add that CPU; give --mcpu the "
+                     "one whose file it replaces",
+                     cpu, build->change->td);
+}
+
 static bool read_td(struct build *build, struct error *error)
 {
     const struct llvm_change *change = build->change;
@@ -71,11 +91,11 @@ static bool read_td(struct build *build, struct error *error)
     /* A file that brings a CPU of its own leaves the others their models. */
     build->is_added =
         !schedule.has_own_file || (!strstr(buffer_text(&build->content), schedule.model) &&
-                                   strstr(buffer_text(&build->content), "ProcessorModel<"));
+                       strstr(buffer_text(&build->content), "Model<\""));
     build->replaced =
         path_join(LLVM_BACKEND, build->is_added ? ADDED_FILE : schedule.location.file);
     schedule_free(&schedule);
-    return ok;
+    return ok && (!build->is_added || check_adds_cpu(build, error));
 }
 
 static bool apply_patch(const struct build *build, const char *folder, struct error *error)
