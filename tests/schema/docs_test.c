@@ -9,7 +9,8 @@
 static const char public_names[] =
     "summary latest latencies throughputs port_usage port_pressure failures runs forms jobs counts "
     "job_counts model_comparison model_latencies model_instructions model_findings model_changes "
-    "model_finding_forms model_core_facts core_facts latest_core_facts core_curves instruments "
+    "model_finding_forms model_core_facts core_facts latest_core_facts core_curves repeats "
+    "instruments "
     "experiments";
 /* Described once for all. */
 static const char common_columns[] = "run_id form job_id model model_id llvm_opcode sched_class";
