@@ -108,7 +108,7 @@ static void list_links(struct workspace *workspace, struct policy *policies, uin
     } while (node != first);
 }
 
-void chain_find(struct workspace *workspace, bool lists_links)
+double chain_find(struct workspace *workspace, bool lists_links)
 {
     uint32_t count = (uint32_t)workspace->nodes.count;
     struct policy *policies = workspace_scratch(workspace, count * sizeof *policies);
@@ -119,8 +119,8 @@ void chain_find(struct workspace *workspace, bool lists_links)
     for (uint32_t i = 0; i < count; i++)
         slowest = policies[i].rate > policies[slowest].rate ? i : slowest;
     if (count == 0 || !(policies[slowest].rate > tolerance))
-        return;
-    workspace_add_limit(workspace, (struct limit){LIMIT_CHAIN, policies[slowest].rate, "latency"});
+        return 0;
     if (lists_links)
         list_links(workspace, policies, slowest);
+    return policies[slowest].rate;
 }

@@ -1,5 +1,5 @@
 /* The slots and ports that each instruction takes where it stands. */
-#include "machine/workspace.h"
+#include "machine/accesses.h"
 
 #include <math.h>
 
@@ -23,6 +23,18 @@ static void add_plain_accesses(const struct machine *machine,
         cost->uses[cost->use_count++] = (struct port_use){machine->store_ports, 1, 1, UOP_STORE};
 }
 
+/* A load from two lines holds its port for longer. */
+static void add_crossing(const struct machine *machine, const struct access *load,
+                         struct instruction_cost *cost)
+{
+    double share = access_crossing_share(load, LINE_SIZE);
+    double across = machine->facts[load->size > sizeof(uint64_t) ? FACT_VECTOR_LOAD_ACROSS_LINE
+                                                                 : FACT_LOAD_ACROSS_LINE];
+    for (struct port_use *use = cost->uses; share > 0 && use < cost->uses + cost->use_count; use++)
+        if (use->kind == UOP_LOAD)
+            use->cycles += share * fmax(0, across * ports_count(use->ports) - use->cycles);
+}
+
 static void note_gaps(assumption_list *assumptions, int index, const struct machine_form *form)
 {
     if (isnan(form->slots))
@@ -41,6 +53,7 @@ static void note_gaps(assumption_list *assumptions, int index, const struct mach
 void costs_find(struct workspace *workspace)
 {
     const struct loop_body *body = workspace->body;
+    workspace->stores.count = workspace->stores_before.count = 0;
     for (size_t i = 0; i < body->count; i++) {
         const struct loop_instruction *instruction = &body->instructions[i];
         const struct machine_form *form = instruction->form;
@@ -58,7 +71,13 @@ void costs_find(struct workspace *workspace)
             add_plain_accesses(workspace->machine, instruction, cost);
         else if (!instruction->is_idiom || form->idiom_needs_ports)
             add_form_uses(form, instruction->is_fused, cost);
-        if (form && !body->is_unordered)
+        if (body->is_unordered)
+            continue;
+        add_crossing(workspace->machine, &instruction->load, cost);
+        *ARRAY_PUSH(&workspace->stores_before) = (uint32_t)workspace->stores.count;
+        if (instruction->store.size > 0)
+            *ARRAY_PUSH(&workspace->stores) = (uint32_t)i;
+        if (form)
             note_gaps(&workspace->prediction->assumptions, (int)i, form);
     }
 }

@@ -1,5 +1,7 @@
 #include "machine/facts.h"
 
+#include <math.h>
+
 const char *const fact_names[FACT_COUNT] = {
     [FACT_DISPATCH_WIDTH] = "dispatch_width",
     [FACT_ACCESSES_PER_CYCLE] = "accesses_per_cycle",
@@ -8,8 +10,52 @@ const char *const fact_names[FACT_COUNT] = {
     [FACT_STORE_COMMIT_BLOCK] = "store_commit_block",
     [FACT_TAKEN_BRANCHES_PER_CYCLE] = "taken_branches_per_cycle",
     [FACT_REORDER_BUFFER] = "reorder_buffer",
+    [FACT_INTEGER_REGISTERS] = "integer_registers",
+    [FACT_VECTOR_REGISTERS] = "vector_registers",
+    [FACT_STORE_QUEUE] = "store_queue",
+    [FACT_INTEGER_SCHEDULER] = "integer_scheduler",
+    [FACT_VECTOR_SCHEDULER] = "vector_scheduler",
+    [FACT_LOAD_SCHEDULER] = "load_scheduler",
     [FACT_L1_LATENCY] = "l1_latency",
     [FACT_STORE_FORWARDING] = "store_forwarding",
     [FACT_STORE_FORWARDING_FAILURE] = "store_forwarding_failure",
-    [FACT_MEMORY_RENAMING] = "memory_renaming",
+    [FACT_STORE_FORWARDING_FAILURE_INTERVAL] = "store_forwarding_failure_interval",
+    [FACT_STORE_FORWARDING_SAME_ADDRESS] = "store_forwarding_same_address",
+    [FACT_PAGE_ALIASING_PENALTY] = "page_aliasing_penalty",
+    [FACT_LOAD_ACROSS_LINE] = "load_across_line",
+    [FACT_VECTOR_LOAD_ACROSS_LINE] = "vector_load_across_line",
+    [FACT_LOAD_LATENCY_ACROSS_LINE] = "load_latency_across_line",
+    [FACT_STORE_ACROSS_LINE] = "store_across_line",
+    [FACT_VECTOR_STORE_ACROSS_LINE] = "vector_store_across_line",
+    [FACT_STORE_ACROSS_PAGE] = "store_across_page",
+    [FACT_DEPENDENT_PAIR_PENALTY] = "dependent_pair_penalty",
+    [FACT_BYPASS_INTEGER_FADD] = "bypass_integer_fadd",
+    [FACT_BYPASS_INTEGER_FMUL] = "bypass_integer_fmul",
+    [FACT_BYPASS_SHUFFLE_FADD] = "bypass_shuffle_fadd",
+    [FACT_BYPASS_SHUFFLE_FMUL] = "bypass_shuffle_fmul",
+    [FACT_BYPASS_LOGIC_FADD] = "bypass_logic_fadd",
+    [FACT_BYPASS_FADD_FMUL] = "bypass_fadd_fmul",
+    [FACT_BYPASS_INTEGER_SHUFFLE] = "bypass_integer_shuffle",
+    [FACT_BYPASS_INTEGER_IMUL] = "bypass_integer_imul",
 };
+
+const char *const curve_names[CURVE_COUNT] = {
+    [CURVE_LINE] = "line_cycles",
+    [CURVE_LOOP] = "loop_cycles",
+    [CURVE_STORE_LINE] = "store_line_cycles",
+    [CURVE_PARALLEL_CHAIN] = "parallel_chain_cycles",
+    [CURVE_CONSTANT_CHAIN] = "constant_chain_cycles",
+};
+
+double measured_curve_at(const struct measured_curve *curve, double x)
+{
+    if (curve->count == 0)
+        return NAN;
+    size_t above = 0;
+    while (above + 1 < curve->count && curve->x[above] < x)
+        above++;
+    if (above == 0 || x >= curve->x[above])
+        return curve->cycles[above];
+    double share = (curve->x[above] - x) / (curve->x[above] - curve->x[above - 1]);
+    return curve->cycles[above] + share * (curve->cycles[above - 1] - curve->cycles[above]);
+}

@@ -1,68 +1,31 @@
 /* What waits for what: through registers, flags and memory, within a pass and from earlier ones. */
-#include "machine/forwarding.h"
-#include "machine/workspace.h"
+#include "machine/accesses.h"
+#include "machine/latency.h"
 
 #include <math.h>
 #include <string.h>
 
 /* Until the whole pass is known, an edge may name a register, or an instruction for its store. */
 enum {
-    FROM_REGISTER = 1 << 29,
-    FROM_STORE = 1 << 30,
+    FROM_REGISTER = 1 << 28,
+    FROM_STORE = 1 << 29,
+    FROM_STORE_ADDRESS = 1 << 30,
 };
 
 struct builder {
     struct workspace *workspace;
     uint32_t writers[LOOP_REGISTERS]; /* the node that last wrote each */
-    uint32_t *stores;                 /* each instruction's NODE_STORE */
+    uint32_t *stores;                 /* each instruction's NODE_STORE, which follows its address */
     uint32_t index;
     const struct loop_instruction *instruction;
     struct instruction_cost *cost;
-    uint32_t load;       /* its node, or NO_NODE */
-    double load_latency; /* from the address to that node */
+    uint32_t load; /* its node, or NO_NODE */
 };
 
-/* A core counts whole cycles, so what is this near to a whole number is the meter's noise. */
-static double in_whole_cycles(double cycles)
-{
-    double whole = (double)(int64_t)(cycles + 0.5);
-    return fabs(cycles - whole) < 0.2 ? whole : cycles;
-}
-
-/* For a pair without a figure: the slowest of the form's other pairs that are of its kind. */
-static double guess_latency(struct builder *builder, bool is_from_address)
-{
-    const struct machine_form *form = builder->instruction->form;
-    double cycles = NAN;
-    for (size_t i = 0; form && i < form->latencies.count; i++) {
-        const struct form_latency *row = &form->latencies.items[i];
-        if (row->data <= DATA_SMALL && !row->is_upper_bound &&
-            (strchr(row->source.text, '.') != NULL) == is_from_address)
-            cycles = fmax(cycles, row->cycles);
-    }
-    if (!isnan(cycles))
-        return cycles;
-    if (form)
-        assumption_add(&builder->workspace->prediction->assumptions, ASSUMED_FIGURE,
-                       (int)builder->index, "a latency of `%s` is unknown: one cycle", form->name);
-    return is_from_address ? fmax(0, builder->workspace->machine->facts[FACT_L1_LATENCY]) + 1 : 1;
-}
-
-/* NAN if the destination does not wait for the source. */
 static double latency_of(struct builder *builder, const struct end_name *source,
                          enum input_role role, const struct end_name *destination)
 {
-    const struct loop_instruction *instruction = builder->instruction;
-    const struct form_latency *row =
-        instruction->form
-            ? machine_form_latency(instruction->form, source, destination,
-                                   role == INPUT_OLD ? DATA_FALSE_DEPENDENCY : instruction->data)
-            : NULL;
-    if (row && row->is_independent)
-        return NAN;
-    if (row && !isnan(row->cycles))
-        return row->is_eliminated ? 0 : in_whole_cycles(row->cycles);
-    return role == INPUT_OLD ? NAN : in_whole_cycles(guess_latency(builder, role == INPUT_ADDRESS));
+    return latency_between(builder->workspace, builder->index, source, role, destination);
 }
 
 static uint32_t add_node(struct builder *builder, enum node_kind kind, int result)
@@ -82,49 +45,83 @@ static void add_edge(struct builder *builder, uint32_t from, uint32_t passes, do
     struct node *node = &workspace->nodes.items[workspace->nodes.count - 1];
     *ARRAY_PUSH(&workspace->edges) = (struct edge){from, passes, cycles};
     node->edge_count++;
-    node->latency = fmin(node->latency, cycles);
+    node->latency = node->latency < cycles ? node->latency : cycles;
 }
 
 static void add_register_edge(struct builder *builder, unsigned number, double cycles)
 {
     uint32_t writer = builder->writers[number];
-    add_edge(builder, writer == NO_NODE ? FROM_REGISTER | number : writer, writer == NO_NODE,
+    add_edge(builder, writer == NO_NODE ? FROM_REGISTER + number : writer, writer == NO_NODE,
              cycles);
 }
 
-static void add_address_edges(struct builder *builder, double cycles)
+static void add_input_edges(struct builder *builder, enum input_role role, double cycles)
 {
     for (size_t i = 0; i < builder->instruction->input_count; i++)
-        if (builder->instruction->inputs[i].role == INPUT_ADDRESS)
+        if (builder->instruction->inputs[i].role == role)
             add_register_edge(builder, builder->instruction->inputs[i].number, cycles);
 }
 
-static double latency_from_address(struct builder *builder, const struct access *access,
-                                   const struct end_name *destination)
+/* From a store's data to where a load from the cache would have it. The rows of a store that can
+ * be renamed say nothing of the other case. */
+static double forwarding_cycles(struct builder *builder, const struct loop_instruction *store)
 {
-    return latency_of(builder, &access->address_end, INPUT_ADDRESS, destination);
+    const struct workspace *workspace = builder->workspace;
+    double cycles = workspace->machine->facts[FACT_STORE_FORWARDING];
+    for (size_t i = 0; i < store->input_count && store->form && store->is_vector; i++) {
+        const struct form_latency *row = machine_form_latency(store->form, &store->inputs[i].end,
+                                                              &store->store.end, DATA_ORDINARY);
+        if (store->inputs[i].role == INPUT_VALUE && row && !isnan(row->cycles))
+            cycles = row->cycles + workspace->load_latency;
+    }
+    return latency_in_whole_cycles(isnan(cycles) ? workspace->load_latency : cycles);
+}
+
+static void add_forwarding(struct builder *builder, struct forwarding found)
+{
+    struct workspace *workspace = builder->workspace;
+    const double *facts = workspace->machine->facts;
+    double cycles = forwarding_cycles(builder, &workspace->body->instructions[found.store]);
+    if (found.meeting == MEETING_RENAMED) {
+        cycles = fmax(0, facts[FACT_STORE_FORWARDING_SAME_ADDRESS]);
+    } else if (found.meeting == MEETING_ALIAS) {
+        cycles = workspace->load_latency + facts[FACT_PAGE_ALIASING_PENALTY];
+    } else if (found.meeting == MEETING_FAILED) {
+        cycles = fmax(cycles, facts[FACT_STORE_FORWARDING_FAILURE]);
+        workspace->failed_loads += 1.0 / (found.passes > 1 ? found.passes : 1);
+    }
+    cycles = latency_in_whole_cycles(cycles);
+    add_edge(builder, FROM_STORE + found.store, found.passes, cycles);
+    if (found.meeting != MEETING_RENAMED)
+        add_edge(builder, FROM_STORE_ADDRESS + found.store, found.passes, cycles);
+}
+
+static double extra_load_latency(const struct builder *builder)
+{
+    const struct access *load = &builder->instruction->load;
+    const struct workspace *workspace = builder->workspace;
+    double across =
+        workspace->machine->facts[FACT_LOAD_LATENCY_ACROSS_LINE] - workspace->load_latency;
+    return load->extra_latency + (across > 0 ? across * access_crossing_share(load, LINE_SIZE) : 0);
 }
 
 static void add_load(struct builder *builder)
 {
-    const struct loop_instruction *instruction = builder->instruction;
     struct workspace *workspace = builder->workspace;
-    builder->load_latency = fmax(0, in_whole_cycles(workspace->machine->facts[FACT_L1_LATENCY]));
     builder->load = add_node(builder, NODE_LOAD, THROUGH_MEMORY);
-    struct forwarding forwarding;
-    bool is_forwarded = forwarding_find(workspace, builder->index, &forwarding);
-    builder->cost->is_forwarded = is_forwarded;
-    builder->cost->is_renamed = is_forwarded && forwarding.is_renamed;
-    double latency = builder->load_latency + instruction->load.extra_latency;
+    struct forwarding found = forwarding_find(workspace, builder->index);
+    builder->cost->is_forwarded = found.meeting >= MEETING_RENAMED;
+    builder->cost->is_renamed = found.meeting == MEETING_RENAMED;
+    double latency =
+        builder->cost->is_renamed ? 0 : workspace->load_latency + extra_load_latency(builder);
     if (!builder->cost->is_renamed)
-        add_address_edges(builder, latency);
-    if (is_forwarded)
-        add_edge(builder, FROM_STORE | forwarding.store, forwarding.passes,
-                 in_whole_cycles(forwarding.cycles));
-    workspace->nodes.items[builder->load].latency = builder->cost->is_renamed ? 0 : latency;
+        add_input_edges(builder, INPUT_ADDRESS, latency);
+    if (found.meeting != MEETING_NONE)
+        add_forwarding(builder, found);
+    workspace->nodes.items[builder->load].latency = latency;
 }
 
-static void add_value_edges(struct builder *builder, const struct end_name *destination)
+static void add_result_edges(struct builder *builder, const struct end_name *destination)
 {
     const struct loop_instruction *instruction = builder->instruction;
     for (size_t i = 0; i < instruction->input_count; i++) {
@@ -135,56 +132,53 @@ static void add_value_edges(struct builder *builder, const struct end_name *dest
         builder->cost->latency = fmax(builder->cost->latency, cycles);
         add_register_edge(builder, input->number, cycles);
     }
-}
-
-static void add_result_edges(struct builder *builder, const struct register_use *output)
-{
-    const struct loop_instruction *instruction = builder->instruction;
-    add_value_edges(builder, &output->end);
     if (builder->load == NO_NODE)
         return;
-    double cycles = latency_from_address(builder, &instruction->load, &output->end);
+    double cycles = latency_of(builder, &instruction->load.address_end, INPUT_ADDRESS, destination);
     builder->cost->latency = fmax(builder->cost->latency, cycles + instruction->load.extra_latency);
     if (!isnan(cycles))
-        add_edge(builder, builder->load, 0, fmax(0, cycles - builder->load_latency));
+        add_edge(builder, builder->load, 0, fmax(0, cycles - builder->workspace->load_latency));
 }
 
 /* An instruction without a register to write, such as a branch, still waits for its inputs. */
 static void add_bare_operation(struct builder *builder)
 {
-    const struct loop_instruction *instruction = builder->instruction;
+    double cycles =
+        builder->instruction->store.size > 0 && !builder->instruction->is_update ? 0 : 1;
     add_node(builder, NODE_OPERATION, THROUGH_MEMORY);
-    for (size_t i = 0; i < instruction->input_count; i++)
-        if (instruction->inputs[i].role == INPUT_VALUE)
-            add_register_edge(builder, instruction->inputs[i].number, 1);
+    add_input_edges(builder, INPUT_VALUE, cycles);
     if (builder->load != NO_NODE)
-        add_edge(builder, builder->load, 0, 1);
+        add_edge(builder, builder->load, 0, cycles);
 }
 
-/* The time of a plain store is part of the forwarding, so only what the form adds to it counts. */
+/* The time of a plain store is part of the forwarding. */
 static void add_store(struct builder *builder, uint32_t operation)
 {
     const struct loop_instruction *instruction = builder->instruction;
+    add_node(builder, NODE_STORE_ADDRESS, THROUGH_MEMORY);
+    add_input_edges(builder, INPUT_ADDRESS, 0);
     builder->stores[builder->index] = add_node(builder, NODE_STORE, THROUGH_MEMORY);
-    if (builder->load != NO_NODE) {
+    if (instruction->output_count == 0 || builder->load != NO_NODE)
         add_edge(builder, operation, 0, 0);
-        return;
-    }
-    for (size_t i = 0; i < instruction->input_count; i++)
-        if (instruction->inputs[i].role == INPUT_VALUE)
-            add_register_edge(builder, instruction->inputs[i].number, 0);
+    else
+        add_input_edges(builder, INPUT_VALUE, 0);
 }
 
 static void add_instruction(struct builder *builder)
 {
     const struct loop_instruction *instruction = builder->instruction;
+    if (instruction->synchronises) {
+        uint32_t node = add_node(builder, NODE_SYNCHRONISATION, instruction->synchronised);
+        add_register_edge(builder, instruction->synchronised, 1);
+        builder->writers[instruction->synchronised] = node;
+    }
     builder->load = NO_NODE;
     if (instruction->load.size > 0)
         add_load(builder);
     uint32_t first = (uint32_t)builder->workspace->nodes.count;
     for (size_t i = 0; i < instruction->output_count; i++) {
         add_node(builder, i == 0 ? NODE_OPERATION : NODE_RESULT, instruction->outputs[i].number);
-        add_result_edges(builder, &instruction->outputs[i]);
+        add_result_edges(builder, &instruction->outputs[i].end);
     }
     if (instruction->output_count == 0)
         add_bare_operation(builder);
@@ -195,24 +189,53 @@ static void add_instruction(struct builder *builder)
 }
 
 /* Drops the edges from registers that the loop never writes. */
-static void resolve(struct builder *builder)
+static void resolve(const struct builder *builder, struct node *node)
 {
-    ARRAY_EACH(node, &builder->workspace->nodes) {
-        struct edge *edges = builder->workspace->edges.items;
-        uint32_t kept = 0;
-        for (uint32_t i = 0; i < node->edge_count; i++) {
-            struct edge edge = edges[node->first_edge + i];
-            if (edge.from & FROM_REGISTER)
-                edge.from = builder->writers[edge.from - FROM_REGISTER];
-            else if (edge.from & FROM_STORE)
-                edge.from = builder->stores[edge.from - FROM_STORE];
-            if (edge.from != NO_NODE)
-                edges[node->first_edge + kept++] = edge;
-        }
-        node->edge_count = kept;
-        if (isnan(node->latency))
-            node->latency =
-                builder->workspace->prediction->costs.items[node->instruction].use_count > 0;
+    struct edge *edges = builder->workspace->edges.items;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < node->edge_count; i++) {
+        struct edge edge = edges[node->first_edge + i];
+        if (edge.from >= FROM_STORE_ADDRESS)
+            edge.from = builder->stores[edge.from - FROM_STORE_ADDRESS] - 1;
+        else if (edge.from >= FROM_STORE)
+            edge.from = builder->stores[edge.from - FROM_STORE];
+        else if (edge.from >= FROM_REGISTER)
+            edge.from = builder->writers[edge.from - FROM_REGISTER];
+        if (edge.from != NO_NODE)
+            edges[node->first_edge + kept++] = edge;
+    }
+    node->edge_count = kept;
+    if (isnan(node->latency))
+        node->latency =
+            node->kind <= NODE_RESULT &&
+            builder->workspace->prediction->costs.items[node->instruction].use_count > 0;
+}
+
+uint32_t graph_origin(const struct workspace *workspace, uint32_t node)
+{
+    enum {
+        MOST_MOVES = 8
+    };
+    for (int moves = 0; moves < MOST_MOVES; moves++) {
+        const struct node *own = &workspace->nodes.items[node];
+        if (own->edge_count != 1 ||
+            !workspace->prediction->costs.items[own->instruction].is_eliminated)
+            break;
+        node = workspace->edges.items[own->first_edge].from;
+    }
+    return node;
+}
+
+static void add_bypasses(struct workspace *workspace, const struct node *node)
+{
+    const struct loop_instruction *instructions = workspace->body->instructions;
+    enum domain domain = instructions[node->instruction].domain;
+    for (uint32_t i = 0; i < node->edge_count && domain != DOMAIN_NONE; i++) {
+        struct edge *edge = &workspace->edges.items[node->first_edge + i];
+        const struct node *origin = &workspace->nodes.items[graph_origin(workspace, edge->from)];
+        if (origin->kind == NODE_OPERATION)
+            edge->cycles += latency_of_bypass(workspace->machine,
+                                              instructions[origin->instruction].domain, domain);
     }
 }
 
@@ -223,10 +246,16 @@ void graph_build(struct workspace *workspace)
         workspace, .stores = workspace_scratch(workspace, body->count * sizeof(uint32_t))};
     memset(builder.writers, 0xff, sizeof builder.writers);
     workspace->nodes.count = workspace->edges.count = 0;
+    workspace->failed_loads = 0;
+    workspace->load_latency = latency_in_whole_cycles(workspace->machine->load_latency);
     for (; builder.index < body->count; builder.index++) {
         builder.instruction = &body->instructions[builder.index];
         builder.cost = &workspace->prediction->costs.items[builder.index];
+        builder.cost->latency = NAN;
         add_instruction(&builder);
     }
-    resolve(&builder);
+    ARRAY_EACH(node, &workspace->nodes)
+        resolve(&builder, node);
+    ARRAY_EACH(node, &workspace->nodes)
+        add_bypasses(workspace, node);
 }

@@ -17,6 +17,17 @@ enum input_role {
     INPUT_OLD,     /* what an output held before, which only a false dependency waits for */
 };
 
+/* Kinds of vector unit, between which a value may lose time. */
+enum domain {
+    DOMAIN_NONE,
+    DOMAIN_INTEGER,
+    DOMAIN_INTEGER_MULTIPLY,
+    DOMAIN_SHUFFLE,
+    DOMAIN_LOGIC,
+    DOMAIN_FLOAT_ADD,
+    DOMAIN_FLOAT_MULTIPLY,
+};
+
 struct register_use {
     uint8_t number;
     uint8_t role; /* enum input_role */
@@ -41,11 +52,19 @@ struct loop_instruction {
     struct register_use inputs[INSTRUCTION_MAX_INPUTS], outputs[INSTRUCTION_MAX_OUTPUTS];
     uint8_t input_count, output_count;
     struct access load, store;
-    uint32_t offset, size; /* in the code */
-    double extra_slots;    /* beyond its form's */
-    bool is_idiom;         /* it has no inputs, though its form has */
-    bool is_fused;         /* into the next, with which it shares a slot and a uop */
-    bool is_taken;         /* a branch */
+    uint64_t address; /* of its code */
+    uint32_t size;
+    enum domain domain;
+    /* A register that a uop of the core's own must bring up to date first. */
+    uint8_t synchronised;
+    bool synchronises;
+    double extra_slots;   /* beyond its form's */
+    bool is_idiom;        /* it has no inputs, though its form has */
+    bool is_fused;        /* into the next, with which it shares a slot and a uop */
+    bool writes_register; /* and not only flags */
+    bool is_vector;       /* it waits in the vector scheduler */
+    bool is_update;       /* it stores what it has loaded and changed */
+    bool is_taken;        /* a branch */
 };
 
 enum assumption_kind {

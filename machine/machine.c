@@ -60,6 +60,18 @@ static void read_facts(struct machine *machine)
         machine->facts[i] = machine_fact(machine, fact_names[i]);
 }
 
+static void read_curve(struct machine *machine, enum fact_curve which)
+{
+    struct measured_curve *curve = &machine->curves[which];
+    struct query *rows =
+        database_query(machine->database, "machine/curve",
+                       VALUES(machine->run_id, curve_names[which], CURVE_MAX_POINTS));
+    for (; query_next(rows); curve->count++) {
+        curve->x[curve->count] = query_real(rows, 0);
+        curve->cycles[curve->count] = query_real(rows, 1);
+    }
+}
+
 void machine_open(struct machine *machine, struct database *database, int64_t run_id)
 {
     *machine = (struct machine){.database = database,
@@ -73,6 +85,11 @@ void machine_open(struct machine *machine, struct database *database, int64_t ru
     }
     read_ports(machine);
     read_facts(machine);
+    for (int i = 0; i < CURVE_COUNT; i++)
+        read_curve(machine, (enum fact_curve)i);
+    if (isnan(machine->slot_cycles))
+        machine->slot_cycles = 1 / machine->facts[FACT_DISPATCH_WIDTH];
+    machine->load_latency = machine->facts[FACT_L1_LATENCY];
     for (int i = 0; i < FRICTION_COUNT; i++)
         machine->frictions[i] =
             fmax(0, database_real(database, "machine/friction", VALUES(run_id, friction_names[i])));
@@ -108,6 +125,7 @@ void machine_load_checked(struct machine *machine, struct database *database, in
 {
     machine_open(machine, database, run_id);
     machine->database = NULL;
+    machine->slot_cycles = database_real(database, "machine/slot_cycles", VALUES(run_id));
     struct machine_form *form = NULL;
     struct query *rows = database_query(database, "machine/checked_forms", VALUES(run_id));
     while (query_next(rows)) {

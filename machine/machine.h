@@ -37,7 +37,9 @@ struct machine {
     struct port_table ports;
     uint64_t load_ports, store_ports; /* all that such uops can use */
     double slot_cycles;
+    double load_latency; /* of a plain one from the first-level cache */
     double facts[FACT_COUNT];
+    struct measured_curve curves[CURVE_COUNT];
     double frictions[FRICTION_COUNT];
     ARRAY(struct machine_form *) forms; /* those that have been read */
     struct lookup names;

@@ -1,6 +1,6 @@
 #include "machine/predict.h"
 
-#include "machine/workspace.h"
+#include "machine/latency.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -37,21 +37,56 @@ static struct workspace *begin(const struct machine *machine, const struct loop_
     struct workspace *workspace = prediction->workspace;
     workspace->machine = machine;
     workspace->body = body;
+    workspace->is_paced = false;
+    workspace->failed_loads = 0;
     workspace->prediction = prediction;
     return workspace;
+}
+
+static double greatest_limit(const struct prediction *prediction)
+{
+    return prediction->limits.count > 0 ? prediction->limits.items[0].cycles : 0;
+}
+
+/* Where results come sooner while the scheduler is not full, it stays so unless even that chain is
+ * the limit. */
+static void add_chain(struct workspace *workspace, bool lists_links)
+{
+    const struct loop_body *body = workspace->body;
+    double others = greatest_limit(workspace->prediction);
+    bool can_be_paced = false;
+    for (size_t i = 0; i < body->count; i++)
+        can_be_paced |=
+            body->instructions[i].is_vector && latency_is_paced(body->instructions[i].form);
+    if (can_be_paced && workspace->prediction->limits.items[0].kind != LIMIT_PORTS &&
+        chain_find(workspace, false) > others) {
+        workspace->is_paced = true;
+        graph_build(workspace);
+        workspace->is_paced = chain_find(workspace, false) <= others;
+        graph_build(workspace);
+    }
+    workspace_add_limit(workspace,
+                        (struct limit){LIMIT_CHAIN, chain_find(workspace, lists_links), "latency"});
 }
 
 void machine_predict(const struct machine *machine, const struct loop_body *body,
                      enum detail detail, struct prediction *prediction)
 {
     struct workspace *workspace = begin(machine, body, prediction);
+    bool has_graph = !body->is_unordered && body->count > 0;
     costs_find(workspace);
-    limits_add_throughputs(workspace);
-    if (!body->is_unordered && body->count > 0) {
+    if (has_graph)
         graph_build(workspace);
-        chain_find(workspace, detail >= DETAIL_REASONS);
-        if (detail >= DETAIL_TIMELINE)
-            simulate(workspace, true);
+    ports_add_limits(workspace);
+    front_end_add_limits(workspace);
+    memory_add_limits(workspace);
+    if (has_graph) {
+        add_chain(workspace, detail >= DETAIL_REASONS);
+        double bound = greatest_limit(prediction);
+        double simulated = simulate(workspace, detail >= DETAIL_TIMELINE);
+        if (simulated > 1.02 * bound)
+            workspace_add_limit(workspace,
+                                (struct limit){LIMIT_SCHEDULING, simulated, workspace->stall});
     }
     if (prediction->limits.count == 0)
         *ARRAY_PUSH(&prediction->limits) = (struct limit){LIMIT_FRONT_END, 0, "dispatch"};
@@ -79,6 +114,8 @@ void prediction_free(struct prediction *prediction)
 {
     struct workspace *workspace = prediction->workspace;
     if (workspace) {
+        free(workspace->stores.items);
+        free(workspace->stores_before.items);
         free(workspace->nodes.items);
         free(workspace->edges.items);
         buffer_free(&workspace->scratch);

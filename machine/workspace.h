@@ -3,15 +3,21 @@
 
 #include "machine/predict.h"
 
+#define NO_NODE UINT32_MAX
+
+/* As the core's facts take them. */
 enum {
-    NO_NODE = UINT32_MAX,
+    LINE_SIZE = 64,
+    PAGE_SIZE = 4096,
 };
 
 enum node_kind {
-    NODE_LOAD,
     NODE_OPERATION, /* the instruction's own uops, and its first result */
     NODE_RESULT,    /* a further one */
-    NODE_STORE,     /* its data can be forwarded */
+    NODE_SYNCHRONISATION,
+    NODE_LOAD,
+    NODE_STORE_ADDRESS,
+    NODE_STORE, /* its data can be forwarded */
 };
 
 /* Node `from`, so many passes earlier, finishes at least `cycles` before the edge's own node. */
@@ -34,8 +40,16 @@ struct workspace {
     const struct machine *machine;
     const struct loop_body *body;
     struct prediction *prediction;
-    ARRAY(struct node) nodes; /* in program order */
+    ARRAY(uint32_t) stores;        /* the instructions that have one */
+    ARRAY(uint32_t) stores_before; /* how many of those precede each instruction */
+    ARRAY(struct node) nodes;      /* in program order */
     ARRAY(struct edge) edges;
+    double load_latency;
+    double failed_loads; /* in a pass, whose forwarding fails */
+    bool is_paced;       /* the scheduler is taken not to be full */
+    const char *stall;   /* what held up the simulation most */
+    uint64_t scarce_ports;
+    double operation_issued;
     struct buffer scratch; /* for one step at a time */
 };
 
@@ -45,9 +59,15 @@ void workspace_add_limit(struct workspace *workspace, struct limit limit);
 
 /* The steps, in order. */
 void costs_find(struct workspace *workspace);
-void limits_add_throughputs(struct workspace *workspace);
 void graph_build(struct workspace *workspace);
-void chain_find(struct workspace *workspace, bool lists_links);
+void ports_add_limits(struct workspace *workspace);
+void front_end_add_limits(struct workspace *workspace);
+void memory_add_limits(struct workspace *workspace);
+/* The cycles a pass of the slowest chain. */
+double chain_find(struct workspace *workspace, bool lists_links);
 /* The cycles of a pass in the steady state. */
 double simulate(struct workspace *workspace, bool records_timeline);
 void pressure_spread(struct workspace *workspace);
+
+/* The node whose result this one has, through any eliminated moves. */
+uint32_t graph_origin(const struct workspace *workspace, uint32_t node);

@@ -3,9 +3,9 @@
 #include "support/text.h"
 
 static const char *const names[METHOD_COUNT] = {
-    [METHOD_LEAST] = "least",      [METHOD_GREATEST] = "greatest", [METHOD_RATE] = "rate",
-    [METHOD_EXCESS] = "excess",    [METHOD_TEST] = "test",         [METHOD_KNEE] = "knee",
-    [METHOD_CAPACITY] = "capacity"};
+    [METHOD_LEAST] = "least",       [METHOD_GREATEST] = "greatest", [METHOD_RATE] = "rate",
+    [METHOD_EXCESS] = "excess",     [METHOD_TEST] = "test",         [METHOD_KNEE] = "knee",
+    [METHOD_CAPACITY] = "capacity", [METHOD_CURVE] = "curve"};
 
 const char *core_method_name(enum core_method method)
 {

@@ -16,6 +16,7 @@ enum core_method {
     METHOD_TEST,     /* 1 if it takes `parameter` times as long as the baseline, 0 if as long */
     METHOD_KNEE,     /* the last x that takes less than `parameter` times as long as the first */
     METHOD_CAPACITY, /* how much of a set of x bytes stays in a cache that it overfills */
+    METHOD_CURVE,    /* the last point; every point counts, since the predictor reads them all */
     METHOD_COUNT,
 };
 

@@ -71,8 +71,11 @@ bool instruction_decode(struct decoded_instruction *instruction, struct bytes co
     instruction->address = (struct address_parts){ABSENT_REGISTER, ABSENT_REGISTER};
     instruction->immediate = 0;
     instruction->x87_pushes = x87_pushes_of(whole, instruction->form.mnemonic);
-    instruction->has_length_prefix =
-        whole->attributes & ZYDIS_ATTRIB_HAS_OPERANDSIZE && whole->raw.imm[0].size == 16;
+    bool pushes =
+        whole->meta.category == ZYDIS_CATEGORY_PUSH || whole->meta.category == ZYDIS_CATEGORY_CALL;
+    instruction->stack_step =
+        (int8_t)(instruction->kind != KIND_STACK ? 0
+                                                 : (pushes ? -1 : 1) * whole->operand_width / 8);
     for (size_t i = whole->operand_count_visible; i-- > 0;) {
         const ZydisDecodedOperand *operand = &decoded.operands[i];
         if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)

@@ -26,9 +26,9 @@ struct decoded_instruction {
     uint8_t size;
     enum instruction_kind kind;
     struct address_parts address;
-    int64_t immediate;      /* the first, extended as the instruction extends it */
-    int8_t x87_pushes;      /* negative for pops */
-    bool has_length_prefix; /* a prefix changes the size of its immediate */
+    int64_t immediate; /* the first, extended as the instruction extends it */
+    int8_t x87_pushes; /* negative for pops */
+    int8_t stack_step; /* that a push or a pop adds to rsp */
 };
 
 /* False if `code` starts with no instruction. */

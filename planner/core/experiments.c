@@ -15,10 +15,11 @@ static const struct family {
     const struct core_fact *facts;
     const char *experiment;
 } families[] = {
-    {width_facts, rates},       {access_facts, rates},    {buffer_facts, others},
-    {cache_facts, others},      {branch_facts, others},   {front_end_facts, others},
-    {forwarding_facts, others}, {crossing_facts, others}, {stack_facts, others},
-    {fusion_facts, others},     {bypass_facts, others},
+    {width_facts, rates},       {access_facts, rates},      {buffer_facts, others},
+    {cache_facts, others},      {branch_facts, others},     {front_end_facts, others},
+    {forwarding_facts, others}, {crossing_facts, others},   {stack_facts, others},
+    {fusion_facts, others},     {splitting_facts, others},  {bypass_facts, others},
+    {loop_facts, others},       {scheduling_facts, others},
 };
 
 /* Returns why the point cannot be measured, or NULL. */

@@ -48,4 +48,4 @@ struct core_fact {
 /* Each ends with an empty one. */
 extern const struct core_fact width_facts[], access_facts[], buffer_facts[], cache_facts[],
     branch_facts[], front_end_facts[], fusion_facts[], bypass_facts[], forwarding_facts[],
-    crossing_facts[], stack_facts[];
+    crossing_facts[], stack_facts[], splitting_facts[], loop_facts[], scheduling_facts[];

@@ -25,10 +25,7 @@ bool analysis_open_cpu(struct analysis *analysis, struct database *database, int
 
 struct trace_step analysis_step(const struct analysis *analysis, size_t instruction)
 {
-    const struct loop_instruction *own = &analysis->body.instructions[instruction];
-    struct trace_step step = {own->offset, .size = (uint8_t)own->size, .is_taken = own->is_taken};
-    memcpy(step.code, analysis->subject->code.data + own->offset, own->size);
-    return step;
+    return *translator_step(analysis->translator, instruction);
 }
 
 double analysis_measured(const struct analysis *analysis)
@@ -84,7 +81,8 @@ static const char *check_forms(struct analysis *analysis)
 static bool translate(struct translator *translator, const struct subject *subject,
                       struct loop_body *body, struct error *error)
 {
-    return translator_read(translator, &(struct pass_code){subject->code}, body, error);
+    return translator_read(translator, &(struct pass_code){subject->code, subject->trace}, body,
+                           error);
 }
 
 void subject_list_forms(const struct subject *subject, struct database *database, text_list *names)

@@ -33,6 +33,17 @@ FROM runs AS own JOIN runs USING (cpu_signature, cpu_model) JOIN core_facts ON r
 WHERE own.id = ?1 AND value NOTNULL
 ORDER BY status != 'ok', runs.id != ?1, runs.started_at DESC;
 
+-- name: curve
+-- From the run that gives the fact ?2.
+SELECT x, cycles FROM core_points
+WHERE fact = ?2 AND NOT is_baseline AND cycles NOTNULL
+  AND run_id = (SELECT run_id
+                FROM runs AS own JOIN runs USING (cpu_signature, cpu_model)
+                JOIN core_facts ON run_id = runs.id
+                WHERE own.id = ?1 AND name = ?2 AND value NOTNULL
+                ORDER BY status != 'ok', runs.id != ?1, runs.started_at DESC)
+ORDER BY x LIMIT ?3;
+
 -- name: friction
 SELECT value FROM frictions WHERE run_id = ?1 AND name = ?2;
 

@@ -5,7 +5,7 @@ CREATE TABLE core_recipes (
     position   INTEGER NOT NULL, -- in listings
     experiment TEXT NOT NULL,
     unit       TEXT NOT NULL,
-    method     TEXT NOT NULL, -- least, greatest, rate, excess, test, knee or capacity
+    method     TEXT NOT NULL, -- least, greatest, rate, excess, test, knee, capacity or curve
     parameter  REAL,          -- of a test or a knee: a ratio
     x_unit     TEXT NOT NULL,
     x_step     INTEGER,       -- the solver may ask for any multiple of it

@@ -9,10 +9,10 @@
 static const double widest_range = 0.03;
 
 static void (*const methods[METHOD_COUNT])(struct attempt *) = {
-    [METHOD_LEAST] = method_least,      [METHOD_GREATEST] = method_greatest,
-    [METHOD_RATE] = method_rate,        [METHOD_EXCESS] = method_excess,
-    [METHOD_TEST] = method_test,        [METHOD_KNEE] = method_knee,
-    [METHOD_CAPACITY] = method_capacity};
+    [METHOD_LEAST] = method_least,       [METHOD_GREATEST] = method_greatest,
+    [METHOD_RATE] = method_rate,         [METHOD_EXCESS] = method_excess,
+    [METHOD_TEST] = method_test,         [METHOD_KNEE] = method_knee,
+    [METHOD_CAPACITY] = method_capacity, [METHOD_CURVE] = method_curve};
 
 void fact_doubt(struct fact *fact, const char *format, ...)
 {

@@ -42,6 +42,14 @@ void method_greatest(struct attempt *attempt)
     fact_conclude(attempt->fact, point_range(worst));
 }
 
+void method_curve(struct attempt *attempt)
+{
+    curve *points = &attempt->fact->points;
+    ARRAY_EACH(point, points)
+        point->is_deciding = true;
+    fact_conclude(attempt->fact, point_range(&points->items[points->count - 1]));
+}
+
 void method_rate(struct attempt *attempt)
 {
     struct range cycles = fastest(&attempt->fact->points);

@@ -14,6 +14,7 @@ struct attempt {
 
 void method_least(struct attempt *attempt);
 void method_greatest(struct attempt *attempt);
+void method_curve(struct attempt *attempt);
 void method_rate(struct attempt *attempt);
 void method_excess(struct attempt *attempt);
 void method_test(struct attempt *attempt);

@@ -11,8 +11,9 @@
 #define DB "opsweep.db"
 
 static const struct core_fact *const families[] = {
-    width_facts,      access_facts,   buffer_facts, cache_facts,  branch_facts, front_end_facts,
-    forwarding_facts, crossing_facts, stack_facts,  fusion_facts, bypass_facts};
+    width_facts,     access_facts,     buffer_facts,   cache_facts,     branch_facts,
+    front_end_facts, forwarding_facts, crossing_facts, stack_facts,     fusion_facts,
+    splitting_facts, bypass_facts,     loop_facts,     scheduling_facts};
 
 #define EACH_FACT(fact)                                                                            \
     TABLE_EACH(family, families)                                                                   \
@@ -218,7 +219,7 @@ static void a_filtered_sweep_plans_only_what_its_self_check_needs(void)
 {
     const char *count = "SELECT count(*), sum(name = 'reorder_buffer') FROM core_recipes";
     plan_run(filtered(0), "*");
-    CHECK_TEXT(test_sql(DB, "%s", count), "13|0");
+    CHECK_TEXT(test_sql(DB, "%s", count), "14|0");
     plan_run(filtered(MODE_LATENCY | MODE_THROUGHPUT), "*");
     CHECK_TEXT(test_sql(DB, "%s", count), "0|");
     plan_run(filtered(MODE_CORE), "*");

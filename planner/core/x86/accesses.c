@@ -49,6 +49,14 @@ static void build_store_pairs(struct core_point *point)
         code_store(point->snippet, WORD, BASE, i / 2 * block_distance + i % 2 * (point->x - WORD));
 }
 
+static void build_lines_in_turn(struct core_point *point)
+{
+    code_add_memory(point->snippet);
+    point->snippet->copies = SCATTERED_STORES;
+    for (unsigned i = 0; i < SCATTERED_STORES; i++)
+        code_store(point->snippet, WORD, BASE, i % point->x * (LINE + WORD));
+}
+
 #define ACCESS_RATE(name, build, size, ...)                                                        \
     {                                                                                              \
         name, "per cycle", METHOD_RATE, build, AXIS("bytes apart", 0, __VA_ARGS__),                \
@@ -61,6 +69,8 @@ const struct core_fact access_facts[] = {
     {"accesses_per_cycle", "per cycle", METHOD_RATE, build_both,
      AXIS("stores in 30", 0, 10, 12, 15)},
     ACCESS_RATE("scattered_stores_per_cycle", build_stores, WORD, LINE + WORD),
+    {"store_line_cycles", "cycles", METHOD_CURVE, build_lines_in_turn,
+     AXIS("lines in turn", 0, 2, 4, 8, 16, 32)},
     {"store_commit_block", "bytes", METHOD_KNEE, build_store_pairs,
      AXIS("bytes", 0, 16, 32, 64, 128, 256), .parameter = 1.2,
      .if_flat = "stores commit as fast wherever they are"},

@@ -10,13 +10,6 @@ enum {
     JUMPS = 96,
 };
 
-/* Predictors remember an address from one job to the next, and what other code left there can slow
- * a loop for good. So each layout of branches has a place of its own, from 1. */
-static void move_code(struct snippet *snippet, unsigned place)
-{
-    snippet->state.code_address += place * 2 * STATE_PAGE;
-}
-
 /* A branch on the top bit of a linear congruential generator, or in the baseline on no bit. The
  * clock seeds it, because a predictor would learn a sequence that came again in every sample. */
 static void build_mispredict(struct core_point *point)
@@ -27,7 +20,7 @@ static void build_mispredict(struct core_point *point)
         MASK = R10
     };
     struct snippet *snippet = point->snippet;
-    move_code(snippet, 1 + point->is_baseline);
+    code_move(snippet, 1 + point->is_baseline);
     snippet->state.gprs[MULTIPLIER] = 0x5851f42d4c957f2d;
     snippet->state.gprs[INCREMENT] = 0x14057b7ef767814f;
     snippet->state.gprs[MASK] = point->is_baseline ? 0 : 1ULL << 63;
@@ -60,7 +53,7 @@ static void jump(struct core_point *point, unsigned position)
 /* Jumps x bytes apart, of which the loop's own branch is the last. */
 static void build_jumps(struct core_point *point)
 {
-    move_code(point->snippet, point->x);
+    code_move(point->snippet, point->x);
     code_repeat(point, jump, 1, JUMPS - 1);
     point->scale /= JUMPS;
 }

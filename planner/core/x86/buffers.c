@@ -114,6 +114,21 @@ static void build_vector_scheduler(struct core_point *point)
     fill(point, await_vector, 1, 0);
 }
 
+static void await_address(struct core_point *point, unsigned position)
+{
+    (void)position;
+    EMIT(point->snippet, "mov r32, m32", .registers = {RDX},
+         AT(RAX, point->snippet->state.gprs[BASE]));
+}
+
+/* The register that masks the result holds 0. */
+static void build_load_scheduler(struct core_point *point)
+{
+    fill(point, await_address, 1, 0);
+    EMIT(point->snippet, "vmovq r64, xmm", .registers = {RAX, RESULT});
+    EMIT(point->snippet, "and r32, r32", .registers = {RAX, RCX});
+}
+
 #define KNEE(name, build, limit, ...)                                                              \
     {                                                                                              \
         name, "entries", METHOD_KNEE, build, AXIS("entries", 1, __VA_ARGS__), .parameter = 1.5,    \
@@ -129,5 +144,6 @@ const struct core_fact buffer_facts[] = {
     BUFFER("store_queue", build_store_queue, 8, 32, 48, 68, 96, 144, 208),
     BUFFER("integer_scheduler", build_integer_scheduler, 8, 32, 48, 68, 96, 144, 208),
     BUFFER("vector_scheduler", build_vector_scheduler, 8, 32, 48, 68, 96, 144, 208),
+    BUFFER("load_scheduler", build_load_scheduler, 8, 20, 32, 48, 68, 96, 144, 208),
     {0},
 };

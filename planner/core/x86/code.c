@@ -91,6 +91,11 @@ void code_store(struct snippet *snippet, unsigned size, uint8_t base, unsigned o
     EMIT(snippet, move_of(snippet, size)->store, AT(base, offset));
 }
 
+void code_move(struct snippet *snippet, unsigned place)
+{
+    snippet->state.code_address += place * 2 * STATE_PAGE;
+}
+
 void code_branch(struct snippet *snippet, const char *form, size_t target)
 {
     struct buffer *code = &snippet->current->code;

@@ -11,6 +11,8 @@ enum {
     OTHER_BASE = RDI,
     MIX_PERIOD = 8,
     GROUP_SLOTS = 8,
+    /* For code_move. The places below are those of the facts about branches. */
+    FIRST_PLACE_OF_LOOPS = 70,
 };
 
 #define AT(register, offset)                                                                       \
@@ -37,6 +39,9 @@ void code_long_mix(struct core_point *point, unsigned position);
 void code_load(struct snippet *snippet, unsigned size, uint8_t base, unsigned offset);
 void code_store(struct snippet *snippet, unsigned size, uint8_t base, unsigned offset);
 void code_use_vectors(struct snippet *snippet, unsigned bits);
+/* Predictors remember an address from one job to the next, and what other code left there can slow
+ * a loop for good. So each layout of branches has a place of its own, from 1. */
+void code_move(struct snippet *snippet, unsigned place);
 /* Adds a branch with a 32-bit displacement to an offset in the current section. */
 void code_branch(struct snippet *snippet, const char *form, size_t target);
 /* Fills the current section up to an offset with bytes that must not run. */

@@ -61,6 +61,51 @@ static void build_renaming(struct core_point *point)
     code_load(snippet, 8, BASE, 0);
 }
 
+/* The same, relative to the instruction pointer, so that each copy has its own displacement. */
+static void build_relative_renaming(struct core_point *point)
+{
+    enum {
+        TRIPS = 64,
+        MOVE_SIZE = 7
+    };
+    struct snippet *snippet = point->snippet;
+    if (point->is_baseline) {
+        build_renaming(point);
+        return;
+    }
+    code_add_memory(snippet);
+    for (unsigned i = 0; i < 2 * TRIPS; i++) {
+        uint64_t next = snippet->state.code_address + snippet->body.code.size + MOVE_SIZE;
+        EMIT(snippet, i % 2 ? "mov r64, m64" : "mov m64, r64",
+             .address = {SHAPE_RIP | SHAPE_DISP32,
+                         .displacement = (int32_t)(snippet->state.gprs[BASE] - next)});
+    }
+    snippet->copies = TRIPS;
+    snippet->unroll = 1;
+}
+
+/* Nothing waits for the loads, and each has a line of its own. */
+static void build_independent_failures(struct core_point *point)
+{
+    struct snippet *snippet = point->snippet;
+    code_add_memory(snippet);
+    snippet->copies = 4;
+    for (unsigned i = 0; i < snippet->copies; i++) {
+        code_store(snippet, 4, BASE, i * LINE);
+        EMIT(snippet, "mov r64, m64", .registers = {RDX}, AT(BASE, i * LINE));
+    }
+}
+
+/* A chain of loads, each after a store of the last one's result to the same place in another page.
+ */
+static void build_aliasing(struct core_point *point)
+{
+    struct snippet *snippet = point->snippet;
+    code_add_memory(snippet);
+    code_store(snippet, 8, BASE, STATE_PAGE + (point->is_baseline ? 4 * LINE : 0));
+    EMIT(snippet, "mov r64, m64", .registers = {RAX}, AT(RAX, snippet->state.gprs[BASE]));
+}
+
 #define TRIP(name, method, build, stored, loaded, ...)                                             \
     {                                                                                              \
         name, "cycles", method, build, AXIS("bytes of offset", 0, __VA_ARGS__),                    \
@@ -94,6 +139,11 @@ const struct core_fact forwarding_facts[] = {
     BY_SIZE(32, 16),
     BY_SIZE(16, 32),
     {"memory_renaming", "boolean", METHOD_TEST, build_renaming, ONE_POINT, .parameter = 0.25},
+    {"memory_renaming_relative", "boolean", METHOD_TEST, build_relative_renaming, ONE_POINT,
+     .parameter = 0.25},
+    {"store_forwarding_failure_interval", "cycles", METHOD_LEAST, build_independent_failures,
+     ONE_POINT},
+    {"page_aliasing_penalty", "cycles", METHOD_EXCESS, build_aliasing, ONE_POINT},
     {"store_forwarding_same_address", "cycles", METHOD_EXCESS, build_same_address, ONE_POINT},
     {"store_forwarding_push_pop", "cycles", METHOD_EXCESS, build_push_and_pop, ONE_POINT},
     {0},

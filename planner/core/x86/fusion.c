@@ -30,6 +30,22 @@ static void build_pair(struct core_point *point)
     point->snippet->copies = 2;
 }
 
+/* In the baseline the same form has a plain address. */
+static void build_split(struct core_point *point)
+{
+    struct snippet *snippet = point->snippet;
+    code_add_memory(snippet);
+    struct address address = {(uint8_t)point->fact->sizes[0], BASE, RDX};
+    EMIT(snippet, point->fact->forms[0], .registers = {0, 1},
+         .address = point->is_baseline ? (struct address){SHAPE_BASE, BASE} : address);
+    code_complete_group(point);
+}
+
+#define SPLIT(name, form, shape)                                                                   \
+    {                                                                                              \
+        "splits_" name, "boolean", METHOD_TEST, build_split, ONE_POINT,                            \
+            .parameter = (GROUP_SLOTS + 1.0) / GROUP_SLOTS, .forms = {form}, .sizes = {shape},     \
+    }
 #define PAIR(name, first, second)                                                                  \
     {                                                                                              \
         "fuses_" name, "boolean", METHOD_TEST, build_pair, ONE_POINT,                              \
@@ -51,6 +67,13 @@ const struct core_fact fusion_facts[] = {
     PAIR("cmp_memory_jcc", "cmp r64, m64", "jz rel8"),
     PAIR("cmp_memory_immediate_jcc", "cmp m64, imm8", "jz rel8"),
     PAIR("mov_add", "mov r64, r64", "add r64, r64"),
+    PAIR("mov_shift", "mov r64, r64", "shl r64, 1"),
     PAIR("add_nop", "add r64, r64", "nop"),
+    {0},
+};
+
+const struct core_fact splitting_facts[] = {
+    SPLIT("indexed_operand", "vpaddd xmm, xmm, m128", SHAPE_BASE | SHAPE_INDEX),
+    SPLIT("relative_immediate", "cmp m32, imm8", SHAPE_RIP | SHAPE_DISP32),
     {0},
 };

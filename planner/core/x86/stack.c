@@ -41,9 +41,21 @@ static void build_read_after_pop(struct core_point *point)
     rewind_stack(snippet);
 }
 
+static void build_load_after_pop(struct core_point *point)
+{
+    struct snippet *snippet = point->snippet;
+    code_add_memory(snippet);
+    EMIT(snippet, "pop r64", .registers = {RAX});
+    EMIT(snippet, "mov r32, m32", .registers = {RDX}, AT(point->is_baseline ? BASE : RSP, 0));
+    code_complete_group(point);
+    rewind_stack(snippet);
+}
+
 const struct core_fact stack_facts[] = {
     {"stack_engine", "boolean", METHOD_TEST, build_pops, ONE_POINT, .parameter = 0.5},
     {"stack_sync_takes_slot", "boolean", METHOD_TEST, build_read_after_pop, ONE_POINT,
+     .parameter = (GROUP_SLOTS + 1.0) / GROUP_SLOTS},
+    {"stack_sync_for_addresses", "boolean", METHOD_TEST, build_load_after_pop, ONE_POINT,
      .parameter = (GROUP_SLOTS + 1.0) / GROUP_SLOTS},
     {0},
 };

@@ -96,6 +96,7 @@ static void add_memory(const struct decoded_instruction *decoded, const struct o
         instruction->load = access;
     if (operand->writes)
         instruction->store = access;
+    instruction->is_update |= operand->reads && operand->writes;
 }
 
 static void add_register(const struct operand *operand, const unsigned x87_tops[2],
@@ -106,6 +107,7 @@ static void add_register(const struct operand *operand, const unsigned x87_tops[
     if (is_source || (operand->writes && !instruction->is_idiom))
         add_input(instruction, number_of(operand, x87_tops[0]), is_source ? INPUT_VALUE : INPUT_OLD,
                   end);
+    instruction->writes_register |= operand->writes;
     if (operand->writes)
         add_output(instruction, number_of(operand, x87_tops[1]), end);
 }
@@ -136,6 +138,8 @@ void operands_translate(const struct decoded_instruction *decoded, struct operan
     unsigned x87_tops[2] = {context->x87_top, context->x87_top - (decoded->x87_pushes > 0)};
     context->x87_top -= (unsigned)decoded->x87_pushes;
     bool hides_rsp = context->has_stack_engine && decoded->kind == KIND_STACK;
+    instruction->is_vector = form->vector_bits > 0 || form_uses_file(form, FILE_X87) ||
+                             form_uses_file(form, FILE_MASK) || form_uses_file(form, FILE_MMX);
     instruction->is_idiom =
         instruction->form && instruction->form->is_idiom && has_equal_sources(form);
     for (size_t i = 0; i < form->operand_count; i++) {

@@ -1,6 +1,8 @@
 #include "reports/analysis/x86/translate.h"
 
 #include "isa/x86/recognise.h"
+#include "reports/analysis/x86/domains.h"
+#include "reports/analysis/x86/habits.h"
 #include "reports/analysis/x86/operands.h"
 #include "reports/analysis/x86/passes.h"
 #include "support/text.h"
@@ -11,6 +13,7 @@
 
 struct translator {
     struct machine *machine;
+    struct habits habits;
     struct trace straight; /* for code that comes without one */
     struct steady_passes passes;
     ARRAY(struct decoded_instruction) decoded;
@@ -22,6 +25,7 @@ struct translator *translator_open(struct machine *machine)
 {
     struct translator *translator = memory_allocate(1, sizeof *translator);
     translator->machine = machine;
+    habits_learn(&translator->habits, machine);
     return translator;
 }
 
@@ -73,7 +77,7 @@ static bool decode_all(struct translator *translator, struct error *error)
             return error_set(error, "the bytes after %zu instructions are no instruction", i);
         struct loop_instruction *instruction = ARRAY_PUSH(&translator->instructions);
         *instruction = (struct loop_instruction){
-            .offset = (uint32_t)step->address, .size = step->size, .is_taken = step->is_taken};
+            .address = step->address, .size = step->size, .is_taken = step->is_taken};
         if (decoded->form.branch == BRANCH_CONDITIONAL)
             set_direction(&decoded->form, step->is_taken);
         if (step->is_erratic)
@@ -86,14 +90,15 @@ static bool decode_all(struct translator *translator, struct error *error)
     return true;
 }
 
-static bool fuses(const struct machine *machine, const struct form *first,
-                  const struct form *second)
+static enum data_class data_class_of(const struct decoded_instruction *decoded)
 {
-    if (second->branch != BRANCH_CONDITIONAL || !(second->flags_read & first->flags_written))
-        return false;
-    char fact[2 * FORM_NAME_SIZE];
-    snprintf(fact, sizeof fact, "fuses_%s_jcc", first->mnemonic);
-    return machine_fact(machine, fact) > 0;
+    for (size_t i = 0; i < decoded->form.operand_count; i++) {
+        const struct operand *operand = &decoded->form.operands[i];
+        if (operand->kind == OPERAND_IMMEDIATE && operand->bits == 8 &&
+            decoded->form.vector_bits > 0 && decoded->immediate >= 0 && decoded->immediate <= 2)
+            return (enum data_class)(DATA_IMMEDIATE_0 + decoded->immediate);
+    }
+    return DATA_ORDINARY;
 }
 
 bool translator_read(struct translator *translator, const struct pass_code *pass,
@@ -106,19 +111,17 @@ bool translator_read(struct translator *translator, const struct pass_code *pass
     passes_choose(has_trace ? pass->trace : &translator->straight, &translator->passes);
     if (!decode_all(translator, error))
         return false;
-    struct operand_context context = {.has_stack_engine =
-                                          machine_fact(translator->machine, "stack_engine") != 0};
+    struct operand_context context = {.has_stack_engine = translator->habits.has_stack_engine};
     for (size_t i = 0; i < translator->instructions.count; i++) {
         const struct decoded_instruction *decoded = &translator->decoded.items[i];
         struct loop_instruction *instruction = &translator->instructions.items[i];
         operands_translate(decoded, &context, instruction);
         passes_place_accesses(&translator->passes, i, instruction);
-        if (i > 0)
-            instruction[-1].is_fused =
-                fuses(translator->machine, &decoded[-1].form, &decoded->form);
-        if (decoded->form.vector_bits == 0)
-            instruction->load.spelling = instruction->store.spelling = 1U + decoded->address.base;
+        instruction->data = data_class_of(decoded);
+        instruction->domain = domain_of(&decoded->form);
     }
+    habits_apply(&translator->habits, translator->decoded.items, translator->instructions.items,
+                 translator->instructions.count);
     *body = (struct loop_body){translator->instructions.items, translator->instructions.count,
                                .register_name = operands_register_name,
                                .assumptions = &translator->assumptions};

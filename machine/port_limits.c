@@ -1,4 +1,4 @@
-/* The limits that do not depend on what waits for what. */
+/* The limits that ports and the units behind them set. */
 #include "machine/workspace.h"
 
 #include <math.h>
@@ -48,7 +48,9 @@ static void add_ports(struct workspace *workspace, double stores)
     demands.count = 0;
     for (size_t i = 0; i < workspace->body->count; i++) {
         const struct instruction_cost *cost = &workspace->prediction->costs.items[i];
-        double stretch = stretch_of(workspace->body->instructions[i].form, frictions);
+        double stretch = !workspace->body->is_unordered
+                             ? 1
+                             : stretch_of(workspace->body->instructions[i].form, frictions);
         for (const struct port_use *use = cost->uses; use < cost->uses + cost->use_count; use++) {
             bool is_load = use->ports & workspace->machine->load_ports;
             add_demand(&demands,
@@ -72,75 +74,59 @@ static void add_ports(struct workspace *workspace, double stores)
     }
 }
 
-static void add_front_end(struct workspace *workspace)
-{
-    const struct machine *machine = workspace->machine;
-    double slots = workspace->body->other_slots;
-    double taken = 0;
-    for (size_t i = 0; i < workspace->body->count; i++) {
-        slots += workspace->prediction->costs.items[i].slots;
-        taken += workspace->body->instructions[i].is_taken;
-    }
-    workspace_add_limit(workspace, (struct limit){LIMIT_FRONT_END,
-                                                  slots * machine->slot_cycles *
-                                                      (1 + machine->frictions[FRICTION_DISPATCH]),
-                                                  "dispatch"});
-    workspace_add_limit(workspace,
-                        (struct limit){LIMIT_FRONT_END,
-                                       taken / machine->facts[FACT_TAKEN_BRANCHES_PER_CYCLE],
-                                       "taken branches"});
-}
-
 static bool holds_a_unit(const struct machine_form *form)
 {
-    return form && form->throughput >= form->port_cycles + 1;
+    return form->has_ports && form->throughput >= form->port_cycles + 1;
 }
 
 /* Forms that hold a unit for whole cycles beyond their ports are taken to share it if they share
  * their first ports. */
-static void add_unit(struct workspace *workspace)
+static bool share_a_unit(const struct machine_form *one, const struct machine_form *other)
 {
-    const struct loop_body *body = workspace->body;
-    struct limit most = {LIMIT_UNIT, 0, "its own throughput"};
-    for (size_t i = 0; i < body->count; i++) {
-        const struct machine_form *form = body->instructions[i].form;
-        if (!form || body->instructions[i].is_idiom || (!body->is_unordered && !holds_a_unit(form)))
-            continue;
-        double cycles = machine_form_throughput(form, body->instructions[i].data);
-        for (size_t j = i + 1; j < body->count && holds_a_unit(form); j++) {
-            const struct loop_instruction *other = &body->instructions[j];
-            if (holds_a_unit(other->form) &&
-                other->form->demands[0].ports == form->demands[0].ports)
-                cycles += machine_form_throughput(other->form, other->data);
-        }
-        if (cycles > most.cycles) {
-            most.cycles = cycles;
-            most.instruction = (int)i;
-        }
-    }
-    workspace_add_limit(workspace, most);
+    return one == other || (holds_a_unit(one) && holds_a_unit(other) &&
+                            one->demands[0].ports == other->demands[0].ports);
 }
 
-void limits_add_throughputs(struct workspace *workspace)
+/* A little more than its ports need is the loss of the loop that measured it. */
+static bool has_own_limit(const struct loop_body *body, const struct loop_instruction *instruction)
 {
-    const struct machine *machine = workspace->machine;
-    double loads = 0;
-    double stores = 0;
-    for (size_t i = 0; i < workspace->body->count; i++) {
-        const struct loop_instruction *instruction = &workspace->body->instructions[i];
-        loads += instruction->load.size > 0 || (instruction->form && instruction->form->loads);
-        stores += instruction->store.size > 0 || (instruction->form && instruction->form->stores);
+    const struct machine_form *form = instruction->form;
+    return form && !instruction->is_idiom && !instruction->is_taken &&
+           (body->is_unordered || !form->has_ports || form->throughput > 1.4 * form->port_cycles);
+}
+
+static void add_unit(struct workspace *workspace)
+{
+    enum {
+        MOST_UNITS = 32
+    };
+    const struct loop_body *body = workspace->body;
+    struct limit units[MOST_UNITS];
+    size_t count = 0;
+    for (size_t i = 0; i < body->count; i++) {
+        const struct loop_instruction *own = &body->instructions[i];
+        if (!has_own_limit(body, own))
+            continue;
+        size_t at = 0;
+        while (at < count &&
+               !share_a_unit(body->instructions[units[at].instruction].form, own->form))
+            at++;
+        if (at == count && count < MOST_UNITS)
+            units[count++] =
+                (struct limit){LIMIT_UNIT, 0, "its own throughput", .instruction = (int)i};
+        if (at < count)
+            units[at].cycles += machine_form_throughput(own->form, own->data);
     }
+    for (size_t i = 0; i < count; i++)
+        workspace_add_limit(workspace, units[i]);
+}
+
+void ports_add_limits(struct workspace *workspace)
+{
+    double stores = 0;
+    for (size_t i = 0; i < workspace->body->count; i++)
+        stores +=
+            workspace->body->instructions[i].form && workspace->body->instructions[i].form->stores;
     add_ports(workspace, stores);
-    add_front_end(workspace);
-    workspace_add_limit(workspace,
-                        (struct limit){LIMIT_MEMORY,
-                                       (loads + stores) / machine->facts[FACT_ACCESSES_PER_CYCLE],
-                                       "address units"});
-    workspace_add_limit(workspace,
-                        (struct limit){LIMIT_MEMORY,
-                                       machine->frictions[FRICTION_SCATTER] * stores /
-                                           machine->facts[FACT_SCATTERED_STORES_PER_CYCLE],
-                                       "stores to different lines"});
     add_unit(workspace);
 }
