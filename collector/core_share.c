@@ -14,8 +14,9 @@ enum {
     MOST_LOCKS = 1 << 16,
 };
 
-/* Nothing else in the process may open it, since closing it would drop the locks. */
-static const char default_path[] = "/sys/devices/system/cpu/kernel_max";
+/* Nothing else in the process may open these, since closing one would drop the locks. */
+static const char usual_path[] = "/sys/devices/system/cpu/kernel_max";
+static const char path_without_sysfs[] = "/proc/version";
 
 static void set_lock(const struct core_share *share, short type, size_t slot, size_t count)
 {
@@ -28,10 +29,12 @@ static void set_lock(const struct core_share *share, short type, size_t slot, si
 static void open_share(struct core_share *share)
 {
     const char *path = getenv("OPSWEEP_CORES_FILE");
+    if (!path || !*path)
+        path = access(usual_path, R_OK) == 0 ? usual_path : path_without_sysfs;
     struct timespec now;
     clock_gettime(CLOCK_BOOTTIME, &now);
     share->is_open = true;
-    share->file = open(path && *path ? path : default_path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    share->file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     share->own.ticket = now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 

@@ -18,6 +18,7 @@
 #include <unistd.h>
 
 enum {
+    OLDEST_SQLITE = 3038000,
     LEAVE_WAL_TRIES = 20,
     SLOW_COPY_BYTES = 8 << 20,
 };
@@ -131,6 +132,10 @@ static bool connect(struct database *database, enum database_access access, int6
     static const int flags[] = {[DATABASE_READ] = SQLITE_OPEN_READONLY,
                                 [DATABASE_WRITE] = SQLITE_OPEN_READWRITE,
                                 [DATABASE_CREATE] = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE};
+    /* It would call today's tables damaged. The build checks only the header. */
+    if (sqlite3_libversion_number() < OLDEST_SQLITE)
+        return error_set(error, "opsweep needs SQLite 3.38 or later, and libsqlite3 here is %s",
+                         sqlite3_libversion());
     if (!check_path(database->path, access, error))
         return false;
     if (open_file(database->path, flags[access], "", &database->connection) != SQLITE_OK) {

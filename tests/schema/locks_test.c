@@ -18,6 +18,13 @@
 
 static struct error error;
 static long file_system = EXT4_SUPER_MAGIC;
+static int sqlite_version = SQLITE_VERSION_NUMBER;
+
+/* Takes the place of SQLite's. */
+int sqlite3_libversion_number(void)
+{
+    return sqlite_version;
+}
 
 /* Takes the place of the C library's. */
 int statfs(const char *path, struct statfs *system)
@@ -184,7 +191,16 @@ static void another_host_s_claim_is_not_taken_for_dead(void)
     CHECK(!owner_is_gone(&owner));
 }
 
-const struct test tests[] = {TEST(a_stalled_reader_keeps_its_snapshot_and_stops_no_writer),
+static void an_old_library_is_not_taken_for_a_damaged_file(void)
+{
+    sqlite_version = 3037002;
+    CHECK(!database_open(DB, DATABASE_CREATE, &error));
+    CHECK_CONTAINS(error.message, "needs SQLite 3.38");
+    sqlite_version = SQLITE_VERSION_NUMBER;
+}
+
+const struct test tests[] = {TEST(an_old_library_is_not_taken_for_a_damaged_file),
+                             TEST(a_stalled_reader_keeps_its_snapshot_and_stops_no_writer),
                              TEST(a_reader_that_is_never_idle_gives_way_too),
                              TEST(only_one_connection_at_a_time_may_checkpoint),
                              TEST(a_network_file_system_gets_no_log),
