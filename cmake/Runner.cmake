@@ -4,7 +4,7 @@
 
 file(GLOB RUNNER_ONLY_SOURCES CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} collector/runner/*.c)
 list(APPEND RUNNER_ONLY_SOURCES collector/x86/harness.c collector/x86/vector_image.c
-     collector/x86/regions.c collector/x86/switch.S)
+     collector/x86/regions.c collector/x86/tape.c collector/x86/switch.S)
 
 include(cmake/RunnerMeters.cmake)
 

@@ -6,6 +6,7 @@
 
 enum {
     HARNESS_LOOP_INSTRUCTIONS = 2, /* what each iteration adds to the bodies and the rewind */
+    HARNESS_MOST_TRIPS = 255,
 };
 
 struct harness {
@@ -15,7 +16,15 @@ struct harness {
     uint8_t *back_edge;        /* the loop's branch */
     uint64_t *counter;         /* of a loop that counts in memory */
     uint32_t wide_vector_bits; /* 0 unless it uses units that some CPUs power down */
+    /* For a job that has trips: how many make a run, or 0 for as many as are long. */
+    uint64_t trips;
 };
+
+/* Whether a run's iterations are its long trips, among others that are short or empty. */
+static inline bool harness_has_trips(const struct job_code *code)
+{
+    return code->traits & (JOB_COMPARES_TRIPS | JOB_ENTERS_ANEW);
+}
 
 /* Once, in the server: what every child would otherwise have to ask the CPU and the kernel. */
 void harness_prepare_process(void);
@@ -27,8 +36,10 @@ bool harness_close(const struct harness *harness);
 void harness_reduce_unroll(struct harness *harness, uint32_t unroll);
 /* Restores registers and memory, runs the loop, and returns the clock ticks that it took. */
 double harness_run(const struct harness *harness, uint64_t iterations);
-/* The two halves of harness_run, for a meter that must leave the first out of its count. */
-void harness_restore(const struct harness *harness, uint64_t iterations);
+/* The parts of harness_run, for a meter that must count only the entries: begin, and then enter
+ * for as long as there is an entry to prepare. An untimed set-up runs in the preparation. */
+void harness_begin(const struct harness *harness, uint64_t iterations);
+bool harness_prepare_entry(const struct harness *harness);
 double harness_enter(const struct harness *harness);
 /* First thing in a signal handler: clears the flags that the snippet set and C code cannot bear. */
 void harness_enter_handler(void);

@@ -19,12 +19,17 @@ enum job_trait {
     JOB_MISSES_BRANCHES = 1 << 1,
     JOB_COUNTS_PORTS = 1 << 2,    /* read uop and port counters too, where there are any */
     JOB_NEEDS_PRECISION = 1 << 3, /* take more and longer samples */
-    JOB_UNTIMED_SETUP = 1 << 4,   /* the set-up code may be slow: start the clock after it */
+    JOB_UNTIMED_SETUP = 1 << 4,   /* the set-up code may be slow: start the meter after it */
     JOB_MUST_SETTLE = 1 << 5,     /* many results rest on it: wait and retry for far longer */
     JOB_KEEPS_UNROLL = 1 << 6,    /* however slow the body is */
     /* Has a process to itself, and the median of all its samples as its result. The queue sets this
      * on every job of a run that is not a sweep. */
     JOB_IS_USERS_CODE = 1 << 7,
+    /* Each iteration is one trip round the user's own loop, and reads from a tape whether to make
+     * it long or short. The result is what a long trip takes more than a short one. */
+    JOB_COMPARES_TRIPS = 1 << 8,
+    /* Memory and registers are restored before every iteration, with the meter stopped. */
+    JOB_ENTERS_ANEW = 1 << 9,
     JOB_LOCKS_MEMORY = 1 << 14, /* some cores count what follows a locked access more than once */
     /* Keep the loop's own jump off the boundaries that the core dislikes. The worker sets this. */
     JOB_PADS_BACK_EDGE = 1 << 15,

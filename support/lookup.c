@@ -65,4 +65,5 @@ void lookup_free(struct lookup *lookup)
 {
     free(lookup->slots);
     buffer_free(&lookup->keys);
+    *lookup = (struct lookup){0};
 }

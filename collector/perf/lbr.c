@@ -118,8 +118,7 @@ void lbr_sample(struct lbr *lbr, const struct counted_loop *loop, uint64_t itera
                 struct sample *sample)
 {
     iterations = MAX(iterations, FEWEST_ITERATIONS_RUN);
-    if (loop->prepare)
-        loop->prepare(loop->context, iterations);
+    counted_loop_prepare(loop, iterations, 0);
     bool has_run = perf_system->control(lbr->descriptor, PERF_EVENT_IOC_ENABLE) == 0;
     loop->run(loop->context, iterations);
     /* A pinned event that lost its counter reads as empty, until it is enabled again. */

@@ -1,6 +1,7 @@
 /* A loop to count: a job's harness, or the known loop that checks a meter. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* A sample is the difference between a long run and a short one, in which fixed costs cancel. */
@@ -9,8 +10,10 @@ struct pace {
 };
 
 struct counted_loop {
-    /* Does what can be done before the count starts. May be NULL. */
-    void (*prepare)(const void *context, uint64_t iterations);
+    /* Both are NULL for a loop that is run once and needs nothing before. Otherwise it is begun,
+     * and then run each time that `prepare` says so. Only `run` is counted. */
+    void (*begin)(const void *context, uint64_t iterations);
+    bool (*prepare)(const void *context);
     void (*run)(const void *context, uint64_t iterations);
     const void *context;
     uint32_t bodies;           /* in an iteration */
@@ -18,3 +21,12 @@ struct counted_loop {
     uint32_t traits;           /* enum job_trait */
     uint64_t start, back_edge; /* the addresses of its first and last instructions */
 };
+
+/* Whether there is a run to make after `runs` of them. */
+static inline bool counted_loop_prepare(const struct counted_loop *loop, uint64_t iterations,
+                                        uint64_t runs)
+{
+    if (loop->begin && runs == 0)
+        loop->begin(loop->context, iterations);
+    return loop->prepare ? loop->prepare(loop->context) : runs == 0;
+}

@@ -54,16 +54,20 @@ __attribute__((noinline)) static enum rejection count_run(const struct counter_g
 {
     struct group_reading before;
     struct group_reading after;
-    if (loop->prepare)
-        loop->prepare(loop->context, iterations);
-    if (counter_group_read(group, &before) != 0)
-        return REJECTED_UNSCHEDULED;
-    loop->run(loop->context, iterations);
-    if (counter_group_read(group, &after) != 0)
-        return REJECTED_UNSCHEDULED;
+    enum rejection rejection = SAMPLE_ACCEPTED;
     for (size_t i = 0; counter_set_next(group->members, &i); i++)
-        counts[i] = (int64_t)(after.values[i] - before.values[i]);
-    return counter_group_coverage(&before, &after);
+        counts[i] = 0;
+    for (uint64_t runs = 0; !rejection && counted_loop_prepare(loop, iterations, runs); runs++) {
+        if (counter_group_read(group, &before) != 0)
+            return REJECTED_UNSCHEDULED;
+        loop->run(loop->context, iterations);
+        if (counter_group_read(group, &after) != 0)
+            return REJECTED_UNSCHEDULED;
+        for (size_t i = 0; counter_set_next(group->members, &i); i++)
+            counts[i] += (int64_t)(after.values[i] - before.values[i]);
+        rejection = counter_group_coverage(&before, &after);
+    }
+    return rejection;
 }
 
 /* The first run only refills what starting the group pushed out of the caches, which is nothing
@@ -75,7 +79,7 @@ static enum rejection count_difference(const struct counter_group *group,
     int64_t fixed[MAX_COUNTERS] = {0};
     if (counter_group_start(group) != 0)
         return REJECTED_UNSCHEDULED;
-    if (pace->long_iterations > 2)
+    if (pace->long_iterations > 2 || pace->short_iterations == 0)
         count_run(group, loop, pace->short_iterations, fixed);
     enum rejection rejection = count_run(group, loop, pace->short_iterations, fixed);
     if (rejection == SAMPLE_ACCEPTED)

@@ -92,8 +92,11 @@ static void measure(struct sampler *sampler, const struct runner_request *reques
 {
     /* Not in the exchange, where a first write amid the samples would be a page fault. */
     static struct runner_reply reply;
-    const struct meter *meter = sampler->meter;
     struct job_code code = locate_code(request);
+    /* Branch records would time the harness's loop, and not tell a long trip from a short one. */
+    if (sampler->meter == &lbr_meter && harness_has_trips(&code))
+        sampler->meter = &clock_meter_with_events;
+    const struct meter *meter = sampler->meter;
     const char *problem = meter ? harness_open(&harness, &code) : "its meter is unknown";
     if (problem)
         end(problem);

@@ -25,9 +25,14 @@ void counter_meter_restart(void)
     counter_reader_restart(&reader);
 }
 
-static void restore(const void *harness, uint64_t iterations)
+static void begin(const void *harness, uint64_t iterations)
 {
-    harness_restore(harness, iterations);
+    harness_begin(harness, iterations);
+}
+
+static bool prepare(const void *harness)
+{
+    return harness_prepare_entry(harness);
 }
 
 static void enter(const void *harness, uint64_t iterations)
@@ -41,7 +46,8 @@ struct counted_loop counter_meter_loop(const struct harness *harness)
     const struct job_code *code = &harness->code;
     uint64_t instructions = (uint64_t)code->unroll * code->body_instructions +
                             code->rewind_instructions + HARNESS_LOOP_INSTRUCTIONS;
-    return (struct counted_loop){.prepare = restore,
+    return (struct counted_loop){.begin = begin,
+                                 .prepare = prepare,
                                  .run = enter,
                                  .context = harness,
                                  .bodies = code->unroll,

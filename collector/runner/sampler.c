@@ -16,6 +16,7 @@ enum {
     /* Beyond this the loop's own cost is negligible, and more copies only make pacing coarse. */
     ITERATION_CYCLES = 800,
     WIDE_VECTOR_WARM_UP_CYCLES = 40000,
+    MOST_TRIPS = 64,
     HOPELESS_REJECTIONS = 8, /* in a row */
     SAMPLES_ON_A_BUSY_CORE = 5,
     FRESH_TICKS = 25000, /* for so long the last job's calibration serves the next */
@@ -104,6 +105,11 @@ static void choose_pace(struct attempt *attempt)
 static struct pace pace_of(const struct attempt *attempt)
 {
     double cycles = fmax(attempt->sampler->meter->sample_cycles, attempt->sample_cycles);
+    if (harness_has_trips(&attempt->harness->code)) {
+        double trips = fmin(ceil(cycles / attempt->iteration_cycles), MOST_TRIPS);
+        attempt->harness->trips = (uint64_t)trips;
+        return (struct pace){0, (uint64_t)trips};
+    }
     uint64_t short_iterations = (uint64_t)ceil(SHORT_RUN_CYCLES / attempt->iteration_cycles);
     return (struct pace){short_iterations,
                          short_iterations + (uint64_t)ceil(cycles / attempt->iteration_cycles)};
@@ -180,7 +186,8 @@ static void take_sample(struct attempt *attempt)
 
 static void convert_ticks(struct attempt *attempt)
 {
-    if (attempt->sampler->meter->reads_ticks)
+    /* Short trips are no fixed cost: they scatter as the long ones do. */
+    if (attempt->sampler->meter->reads_ticks && !harness_has_trips(&attempt->harness->code))
         timing_pool(attempt->timings, attempt->reply->samples, attempt->reply->sample_count,
                     attempt->harness->code.unroll, &attempt->sampler->clocks);
 }

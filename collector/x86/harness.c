@@ -2,6 +2,7 @@
 
 #include "collector/x86/regions.h"
 #include "collector/x86/switch.h"
+#include "collector/x86/tape.h"
 #include "collector/x86/vector_image.h"
 
 #include <asm/hwcap2.h>
@@ -28,7 +29,7 @@ enum {
 _Alignas(PAGE) struct switch_block switch_block;
 _Static_assert(offsetof(struct switch_block, flags) == SWITCH_FLAGS, "layout");
 _Static_assert(offsetof(struct switch_block, components) == SWITCH_COMPONENTS, "layout");
-_Static_assert(offsetof(struct switch_block, saved) == SWITCH_SAVED, "layout");
+_Static_assert(offsetof(struct switch_block, last_gprs) == SWITCH_LAST_GPRS, "layout");
 _Static_assert(offsetof(struct switch_block, writes_fs) == SWITCH_WRITES_FS, "layout");
 _Static_assert(offsetof(struct switch_block, clean_image) == SWITCH_CLEAN_IMAGE, "layout");
 _Static_assert(offsetof(struct switch_block, image) == SWITCH_IMAGE, "layout");
@@ -40,6 +41,12 @@ struct lasting_state {
 
 static struct lasting_state initial_state;
 static bool has_protection_keys;
+
+static struct run {
+    uint64_t iterations, entries, entries_made;
+    struct tape tape;
+    bool has_left_gprs; /* an earlier entry of this job has ended */
+} run;
 
 static struct lasting_state read_lasting_state(void)
 {
@@ -126,9 +133,20 @@ static const char *map_code(struct harness *harness, uint64_t address)
                            : &switch_block.gprs[code->loop_register];
     put(harness->setup, code->setup.data, code->setup.size);
     if (gap > 0)
-        put_far_jump(harness->loop - gap, switch_restart_clock);
+        put_far_jump(harness->loop - gap, switch_capture);
     write_loop(harness);
     return NULL;
+}
+
+static void load_state(const struct harness *harness)
+{
+    const struct machine_state *state = (const struct machine_state *)harness->code.state.data;
+    memcpy(switch_block.gprs, state->gprs, sizeof state->gprs);
+    switch_block.flags = state->flags & USER_FLAGS;
+    switch_block.fs_base = state->fs_base;
+    switch_block.gs_base = state->gs_base;
+    switch_block.target = (uint64_t)harness->setup;
+    vector_image_write(switch_block.image, state);
 }
 
 const char *harness_open(struct harness *harness, const struct job_code *code)
@@ -142,13 +160,12 @@ const char *harness_open(struct harness *harness, const struct job_code *code)
     const char *problem = map_code(harness, state->code_address);
     if (problem)
         return problem;
-    memcpy(switch_block.gprs, state->gprs, sizeof state->gprs);
-    switch_block.flags = state->flags & USER_FLAGS;
-    switch_block.fs_base = state->fs_base;
-    switch_block.gs_base = state->gs_base;
-    switch_block.target = (uint64_t)harness->setup;
-    switch_block.loop = (uint64_t)harness->loop;
-    vector_image_write(switch_block.image, state);
+    if (code->traits & JOB_COMPARES_TRIPS &&
+        !regions_map_range(STATE_TAPE_ADDRESS, STATE_TAPE_ADDRESS + sizeof run.tape,
+                           PROT_READ | PROT_WRITE))
+        return "its tape cannot be mapped";
+    run.has_left_gprs = false;
+    load_state(harness);
     return regions_map(state_regions(code->state));
 }
 
@@ -166,10 +183,51 @@ void harness_reduce_unroll(struct harness *harness, uint32_t unroll)
     write_loop(harness);
 }
 
-void harness_restore(const struct harness *harness, uint64_t iterations)
+void harness_begin(const struct harness *harness, uint64_t iterations)
 {
+    run.iterations = iterations;
+    run.entries = 1;
+    run.entries_made = 0;
+    if (!harness_has_trips(&harness->code))
+        return;
+    uint64_t trips = MIN(MAX(harness->trips, iterations), HARNESS_MOST_TRIPS);
+    tape_write(&run.tape, trips, iterations);
+    run.iterations = harness->code.traits & JOB_ENTERS_ANEW ? 1 : trips;
+    run.entries = trips / run.iterations;
+}
+
+static void choose_trip(const struct harness *harness)
+{
+    if (harness->code.traits & JOB_COMPARES_TRIPS) {
+        run.tape.cursor =
+            STATE_TAPE_ADDRESS + offsetof(struct tape, choices) - 1 + run.entries_made;
+        memcpy(pointer_to(STATE_TAPE_ADDRESS), &run.tape, sizeof run.tape);
+    } else if (run.tape.choices[run.entries_made] < STATE_TRIP_JITTERS) {
+        switch_block.target = (uint64_t)switch_return;
+    }
+}
+
+bool harness_prepare_entry(const struct harness *harness)
+{
+    if (run.entries_made == run.entries)
+        return false;
+    const struct machine_state *state = (const struct machine_state *)harness->code.state.data;
     regions_restore();
-    *harness->counter = iterations;
+    switch_block.target = (uint64_t)harness->setup;
+    if (harness->code.traits & JOB_UNTIMED_SETUP) {
+        load_state(harness);
+        switch_to_snippet();
+        switch_block.target = (uint64_t)harness->loop;
+    }
+    for (unsigned i = 0; run.has_left_gprs && state->kept_gprs >> i; i++)
+        if (state->kept_gprs >> i & 1)
+            switch_block.gprs[i] = switch_block.last_gprs[i];
+    if (harness_has_trips(&harness->code))
+        choose_trip(harness);
+    *harness->counter = run.iterations;
+    run.entries_made++;
+    run.has_left_gprs = true;
+    return true;
 }
 
 double harness_enter(const struct harness *harness)
@@ -180,8 +238,10 @@ double harness_enter(const struct harness *harness)
 
 double harness_run(const struct harness *harness, uint64_t iterations)
 {
-    harness_restore(harness, iterations);
-    return harness_enter(harness);
+    double ticks = 0;
+    for (harness_begin(harness, iterations); harness_prepare_entry(harness);)
+        ticks += harness_enter(harness);
+    return ticks;
 }
 
 bool harness_map_on_demand(uint64_t address)

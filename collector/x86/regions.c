@@ -10,18 +10,19 @@
 
 enum {
     PAGE = STATE_PAGE,
-    MOST_WINDOWS = 4,
     MOST_MAPPINGS = 16,
     WRITABLE = PROT_READ | PROT_WRITE,
 };
 
 static struct bytes all_regions;
-static struct window {
-    uint64_t address, size;
-    uint8_t *backing;
-} windows[MOST_WINDOWS];
-static size_t window_count;
-static size_t demanded_bytes;
+static uint64_t run_number;
+
+/* The pages of windows, in the order in which they were first touched. */
+static struct demanded_page {
+    uint64_t address;
+    struct texture texture;
+} demanded[JOB_MAX_ON_DEMAND / PAGE];
+static size_t demanded_count;
 
 /* Private ranges. Those that one job releases stay mapped until the next has taken what it can
  * use, since mapping a page costs far more than clearing it. */
@@ -97,14 +98,17 @@ static void fill(uint8_t *memory, size_t size, struct bytes pattern)
         memcpy(memory + filled, memory, MIN(filled, size - filled));
 }
 
-static bool add_window(const struct state_region *region)
+static void fill_page(const struct demanded_page *page)
 {
-    if (window_count == MOST_WINDOWS)
-        return false;
-    uint8_t *backing =
-        mmap(NULL, STATE_WINDOW_PERIOD, WRITABLE, MAP_SHARED | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
-    windows[window_count++] = (struct window){region->address, region->size, backing};
-    return backing != MAP_FAILED;
+    const struct texture texture = page->texture;
+    uint64_t *words = (uint64_t *)pointer_to(page->address);
+    uint64_t run = texture.varies ? run_number : 0;
+    if (texture.mask == 0) {
+        fill((uint8_t *)words, PAGE, (struct bytes){(const uint8_t *)&texture.bits, sizeof *words});
+        return;
+    }
+    for (size_t i = 0; i < PAGE / sizeof *words; i++)
+        words[i] = texture_word(&texture, page->address + i * sizeof *words, run);
 }
 
 static bool map_region(const struct state_region *region, struct bytes pattern)
@@ -131,15 +135,29 @@ static bool map_region(const struct state_region *region, struct bytes pattern)
         return regions_map_range(region->address, end, PROT_NONE) &&
                map_view(original, region->address, region->size);
     case REGION_WINDOW:
-        return add_window(region);
+    case REGION_PATCH:
+    case REGION_OVERLAY:
+    case REGION_KEPT:
+        return true;
     default:
         return false;
     }
 }
 
+static void fill_all(enum region_kind kind)
+{
+    struct bytes rest = all_regions;
+    struct state_region region;
+    struct bytes pattern;
+    while (state_next_region(&rest, &region, &pattern))
+        if (region.kind == kind)
+            fill(pointer_to(region.address), region.size, pattern);
+}
+
 const char *regions_map(struct bytes regions)
 {
     all_regions = regions;
+    run_number = 0;
     struct state_region region;
     struct bytes pattern;
     uint64_t total = 0;
@@ -151,37 +169,64 @@ const char *regions_map(struct bytes regions)
             return "its memory cannot be mapped at the address that it asks for";
     }
     unmap_released(0, UINT64_MAX);
+    fill_all(REGION_OVERLAY);
     return regions.size == 0 ? NULL : "its initial memory is malformed";
 }
 
-void regions_restore(void)
+static void move_kept_bytes(bool saves)
 {
+    static uint8_t kept[STATE_MOST_KEPT_BYTES];
     struct bytes rest = all_regions;
     struct state_region region;
     struct bytes pattern;
-    const struct window *window = windows;
-    while (state_next_region(&rest, &region, &pattern)) {
-        if (region.kind == REGION_PRIVATE || region.kind == REGION_SHARED)
-            fill(pointer_to(region.address), region.size, pattern);
-        else if (region.kind == REGION_WINDOW)
-            fill(window++->backing, STATE_WINDOW_PERIOD, pattern);
+    for (size_t used = 0; run_number > 1 && state_next_region(&rest, &region, &pattern);) {
+        if (region.kind != REGION_KEPT || region.size > sizeof kept - used)
+            continue;
+        uint8_t *place = pointer_to(region.address);
+        memcpy(saves ? kept + used : place, saves ? place : kept + used, region.size);
+        used += region.size;
     }
+}
+
+/* Windows come last but for patches, so that the cache is left holding them. */
+void regions_restore(void)
+{
+    run_number++;
+    move_kept_bytes(true);
+    fill_all(REGION_PRIVATE);
+    fill_all(REGION_SHARED);
+    for (size_t i = 0; i < demanded_count; i++)
+        if (!demanded[i].texture.is_constant)
+            fill_page(&demanded[i]);
+    fill_all(REGION_PATCH);
+    move_kept_bytes(false);
 }
 
 bool regions_map_on_demand(uint64_t address)
 {
-    uint64_t page = address - address % PAGE;
-    for (const struct window *window = windows; window < windows + window_count; window++) {
-        if (page - window->address >= window->size)
+    uint64_t start = address - address % PAGE;
+    struct bytes rest = all_regions;
+    struct state_region region;
+    struct bytes pattern;
+    while (!regions_are_exhausted() && state_next_region(&rest, &region, &pattern)) {
+        if (region.kind != REGION_WINDOW || start - region.address >= region.size)
             continue;
-        demanded_bytes += PAGE;
-        return demanded_bytes <= JOB_MAX_ON_DEMAND &&
-               map_view((uint64_t)window->backing + page % STATE_WINDOW_PERIOD, page, PAGE);
+        const uint64_t no_offset = 0;
+        const long arguments[] = {(long)start, PAGE, WRITABLE,
+                                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE | MAP_POPULATE,
+                                  -1};
+        if (system_call(SYS_mmap, arguments, &no_offset) != (long)start)
+            return false;
+        struct demanded_page *page = &demanded[demanded_count++];
+        page->address = start;
+        memcpy(&page->texture, pattern.data, MIN(pattern.size, sizeof page->texture));
+        fill_page(page);
+        return true;
     }
     return false;
 }
 
 bool regions_are_exhausted(void)
 {
-    return demanded_bytes > JOB_MAX_ON_DEMAND;
+    return demanded_count == JOB_MAX_ON_DEMAND / PAGE;
 }

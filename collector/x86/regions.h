@@ -14,7 +14,7 @@ bool regions_release(void);
 void regions_restore(void);
 /* For a signal handler: maps the address's page if it lies in a window and the limit allows. */
 bool regions_map_on_demand(uint64_t address);
-/* Whether a page was refused because of the limit. */
+/* Whether the limit allows no more of them. */
 bool regions_are_exhausted(void);
 
 static inline uint8_t *pointer_to(uint64_t address)

@@ -29,6 +29,22 @@
 1:
 .endm
 
+.macro each_gpr operation, first
+    .set slot, \first
+    .irp name, rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15
+    \operation \name
+    .set slot, slot + 8
+    .endr
+.endm
+
+.macro load_gpr name
+    mov \name, FIELD(slot)
+.endm
+
+.macro save_gpr name
+    mov FIELD(slot), \name
+.endm
+
 .macro read_ticks
     lfence
     rdtsc
@@ -51,31 +67,38 @@ switch_to_snippet:
     mov FIELD(SWITCH_STARTED), rax
     push qword ptr FIELD(SWITCH_FLAGS)
     popfq
-    .set slot, SWITCH_GPRS
-    .irp name, rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15
-    mov \name, FIELD(slot)
-    .set slot, slot + 8
-    .endr
+    each_gpr load_gpr, SWITCH_GPRS
     lfence
     jmp FIELD(SWITCH_TARGET)
 
-    .globl switch_restart_clock
-switch_restart_clock:
-    mov FIELD(SWITCH_SAVED), rax
-    mov FIELD(SWITCH_SAVED + 8), rdx
-    mfence
-    lfence
-    rdtsc
-    mov FIELD(SWITCH_STARTED), eax
-    mov FIELD(SWITCH_STARTED + 4), edx
-    mov rax, FIELD(SWITCH_SAVED)
-    mov rdx, FIELD(SWITCH_SAVED + 8)
-    lfence
-    jmp FIELD(SWITCH_LOOP)
+    .globl switch_capture
+switch_capture:
+    each_gpr save_gpr, SWITCH_GPRS
+    mov rsp, FIELD(SWITCH_OWN_STACK)
+    pushfq
+    pop qword ptr FIELD(SWITCH_FLAGS)
+    mov eax, FIELD(SWITCH_COMPONENTS)
+    xor edx, edx
+    test eax, eax
+    jz 1f
+    xsave64 FIELD(SWITCH_IMAGE)
+    jmp 2f
+1:  fxsave64 FIELD(SWITCH_IMAGE)
+2:  cmp qword ptr FIELD(SWITCH_WRITES_FS), 0
+    jz 5f
+    rdgsbase rax
+    mov FIELD(SWITCH_GS_BASE), rax
+    rdfsbase rax
+    cmp rax, FIELD(SWITCH_OWN_FS_BASE)
+    je 5f
+    mov FIELD(SWITCH_FS_BASE), rax
+    jmp 5f
 
     .globl switch_return
 switch_return:
+    each_gpr save_gpr, SWITCH_LAST_GPRS
     read_ticks
+5:
     mov rsp, FIELD(SWITCH_OWN_STACK)
     popfq
     sub rax, FIELD(SWITCH_STARTED)

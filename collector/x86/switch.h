@@ -10,11 +10,10 @@
 #define SWITCH_TARGET 168
 #define SWITCH_STARTED 176
 #define SWITCH_COMPONENTS 184
-#define SWITCH_LOOP 192
-#define SWITCH_SAVED 200
-#define SWITCH_WRITES_FS 216
-#define SWITCH_CLEAN_IMAGE 256
-#define SWITCH_IMAGE 832
+#define SWITCH_WRITES_FS 192
+#define SWITCH_LAST_GPRS 200
+#define SWITCH_CLEAN_IMAGE 384
+#define SWITCH_IMAGE 960
 
 #ifndef __ASSEMBLER__
 #include <stdint.h>
@@ -23,9 +22,9 @@ struct switch_block {
     uint64_t gprs[16], flags;
     uint64_t fs_base, gs_base, own_fs_base, own_stack;
     uint64_t target, started;
-    uint64_t components; /* for xrstor, or 0 on a CPU that has only fxrstor */
-    uint64_t loop, saved[2];
-    uint64_t writes_fs; /* the kernel allows wrfsbase, which saves a system call in every run */
+    uint64_t components;    /* for xrstor, or 0 on a CPU that has only fxrstor */
+    uint64_t writes_fs;     /* the kernel allows wrfsbase, which saves a system call in every run */
+    uint64_t last_gprs[16]; /* as the code left them */
     _Alignas(64) uint8_t clean_image[576];
     uint8_t image[3264]; /* reaches past the last AVX-512 component */
 };
@@ -36,6 +35,6 @@ extern struct switch_block switch_block;
  * switch_return, whatever it did to the registers. */
 uint64_t switch_to_snippet(void);
 void switch_return(void);
-/* Set-up code jumps here to have its time forgotten. Goes on at `loop` with every register kept. */
-void switch_restart_clock(void);
+/* Set-up code jumps here instead, which makes the registers as it left them the ones to load. */
+void switch_capture(void);
 #endif

@@ -66,7 +66,7 @@ static const uint8_t actions[ZYDIS_MNEMONIC_MAX_VALUE + 1] = {
     M(BLSR) = ACTION_CLEAR_LOWEST,
     M(POPCNT) = ACTION_COUNT_BITS,
     M(TZCNT) = ACTION_COUNT_TRAILING,
-    M(BSF) = ACTION_COUNT_TRAILING,
+    M(BSF) = ACTION_FIND_LOWEST,
     M(LZCNT) = ACTION_COUNT_LEADING,
     M(BSR) = ACTION_FIND_HIGHEST,
     M(BSWAP) = ACTION_SWAP_BYTES,
@@ -134,6 +134,7 @@ static void add_place(struct operation *operation, const struct decoded *decoded
                           .writes = operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE};
     if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY) {
         read_memory(&place, decoded, &operand->mem, end);
+        operation->loads |= place.reads;
     } else if (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
         place.kind = PLACE_NUMBER;
         place.value = operand->imm.value.s;
@@ -143,7 +144,7 @@ static void add_place(struct operation *operation, const struct decoded *decoded
                (operand->encoding == ZYDIS_OPERAND_ENCODING_MASK && place.number == 0)) {
         /* Such as a move from a segment register. */
         if (operand->visibility != ZYDIS_OPERAND_VISIBILITY_HIDDEN &&
-            operation->action == ACTION_MOVE)
+            operation->action > ACTION_TRAP)
             operation->action = ACTION_OTHER;
         return;
     }
@@ -187,6 +188,7 @@ static void read_name(struct operation *operation, const ZydisDecodedInstruction
     bool is_unaligned_move =
         starts_with(name, "movu") || starts_with(name, "movdqu") || starts_with(name, "lddqu");
     bool is_legacy = instruction->encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY;
+    operation->gathers_signs = strstr(name, "movmsk") || strstr(name, "stri");
     operation->is_pure_move = is_aligned_move || is_unaligned_move;
     for (size_t i = 0; i < operation->place_count; i++) {
         const struct place *place = &operation->places[i];

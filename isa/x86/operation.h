@@ -3,6 +3,7 @@
 
 #include "isa/x86/form.h"
 
+/* Kindred actions stand together. */
 enum action {
     ACTION_OTHER, /* its results depend on all that it reads, in a way that is not described */
     ACTION_NOTHING,
@@ -49,6 +50,7 @@ enum action {
     ACTION_COUNT_BITS,
     ACTION_COUNT_TRAILING,
     ACTION_COUNT_LEADING,
+    ACTION_FIND_LOWEST,
     ACTION_FIND_HIGHEST,
     ACTION_SWAP_BYTES,
 };
@@ -84,8 +86,9 @@ struct operation {
     enum action action;
     uint8_t size, condition, place_count;
     uint8_t alignment; /* that its memory operand must have, or 0 */
-    bool is_signed, is_repeated, is_x87, has_short_address;
-    bool is_pure_move; /* of vectors: its element says nothing of the data */
+    bool loads, is_signed, is_repeated, is_x87, has_short_address;
+    bool is_pure_move;  /* of vectors: its element says nothing of the data */
+    bool gathers_signs; /* of a vector's lanes */
     uint16_t flags_read, flags_written;
     uint64_t target;                           /* of a direct branch, or 0 */
     struct place places[OPERATION_MAX_PLACES]; /* in Intel's order; then the implied ones */

@@ -14,7 +14,6 @@ static uint32_t gpr_bit(ZydisRegister name)
 static void add_address(struct survey *survey, const ZydisDecodedOperandMem *address)
 {
     survey->gprs |= gpr_bit(address->base) | gpr_bit(address->index);
-    survey->indexes |= gpr_bit(address->index);
     if (address->type == ZYDIS_MEMOP_TYPE_VSIB)
         survey->vector_indexes |= 1U << ZydisRegisterGetId(address->index);
     if (address->type == ZYDIS_MEMOP_TYPE_AGEN)
@@ -27,7 +26,6 @@ static void add_address(struct survey *survey, const ZydisDecodedOperandMem *add
 
 static void add_form(struct survey *survey, const struct form *form)
 {
-    bool reads_word = false;
     for (size_t i = 0; i < form->operand_count; i++) {
         const struct operand *operand = &form->operands[i];
         if (operand->kind == OPERAND_REGISTER)
@@ -35,10 +33,7 @@ static void add_form(struct survey *survey, const struct form *form)
         if (operand->file == FILE_VECTOR && operand->element != ELEMENT_EXTENDED)
             survey->element = MAX(survey->element, operand->element);
         survey->stores |= operand->kind == OPERAND_MEMORY && operand->writes;
-        reads_word |= operand->kind == OPERAND_MEMORY && operand->reads && operand->bits == 64 &&
-                      operand->field != FIELD_FIXED;
     }
-    survey->loads_pointers |= reads_word && form->vector_bits == 0;
     survey->vector_bits = MAX(survey->vector_bits, form->vector_bits);
     survey->uses_evex |= form->opcode.scheme == SCHEME_EVEX || form_uses_file(form, FILE_MASK);
     survey->counts_in_rcx |= form->is_repeated;
@@ -89,6 +84,12 @@ static void add_instruction(struct survey *survey, const struct decoded *decoded
         else if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
             add_address(survey, &operand->mem);
     }
+    const ZydisDecodedOperand *first = decoded->operands;
+    bool adds = mnemonic == ZYDIS_MNEMONIC_ADD || mnemonic == ZYDIS_MNEMONIC_SUB;
+    if ((mnemonic == ZYDIS_MNEMONIC_INC || mnemonic == ZYDIS_MNEMONIC_DEC ||
+         (adds && first[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE)) &&
+        first->type == ZYDIS_OPERAND_TYPE_REGISTER)
+        survey->stepped |= gpr_bit(first->reg.value);
     survey->divides |= mnemonic == ZYDIS_MNEMONIC_DIV || mnemonic == ZYDIS_MNEMONIC_IDIV;
     struct form form;
     if (form_decode(&form, code) > 0)
@@ -119,4 +120,14 @@ void survey_add(struct survey *survey, struct bytes code, reference_sites *sites
             add_sites(sites, &decoded, offset);
         offset += decoded.instruction.length;
     }
+}
+
+void survey_find_sites(struct bytes code, reference_sites *sites)
+{
+    struct decoded decoded;
+    for (size_t offset = 0;
+         offset < code.size &&
+         zydis_decode(&decoded, (struct bytes){code.data + offset, code.size - offset});
+         offset += decoded.instruction.length)
+        add_sites(sites, &decoded, offset);
 }

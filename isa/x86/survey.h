@@ -7,13 +7,14 @@
 /* Starts zeroed. Sets of registers have a bit for each number. */
 struct survey {
     uint32_t instructions;
-    uint32_t gprs, bases, indexes; /* used in any way; as an address's base; as its index */
+    uint32_t gprs, bases; /* used in any way; as an address's base */
+    uint32_t stepped;     /* counted up or down by a constant */
     uint32_t vector_indexes;
     uint32_t files; /* a bit for each enum register_file */
     uint16_t vector_bits;
     enum element element; /* the widest floating-point one, or integer if there is none */
     bool uses_evex, uses_memory, uses_fs, uses_gs;
-    bool stores, loads_pointers, divides, counts_in_rcx;
+    bool stores, divides, counts_in_rcx;
     bool branches, returns;
     bool is_opaque;                    /* calls other code, or has bytes that do not decode */
     bool is_cut_short;                 /* ends within an instruction */
@@ -41,3 +42,5 @@ typedef ARRAY(struct reference_site) reference_sites;
 
 /* Adds what the code uses. `sites` may be NULL. */
 void survey_add(struct survey *survey, struct bytes code, reference_sites *sites);
+/* The sites alone, which is far quicker. */
+void survey_find_sites(struct bytes code, reference_sites *sites);

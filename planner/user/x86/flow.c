@@ -32,6 +32,7 @@ static void read_nodes(struct flow *flow, struct bytes code, uint64_t address)
                          address + offset);
         *ARRAY_PUSH(&flow->nodes) = (struct flow_node){.address = address + offset,
                                                        .size = operation.size,
+                                                       .condition = operation.condition,
                                                        .action = operation.action,
                                                        .target_address = operation.target};
         offset += operation.size;

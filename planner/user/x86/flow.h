@@ -10,7 +10,7 @@ enum {
 
 struct flow_node {
     uint64_t address;
-    uint8_t size;
+    uint8_t size, condition;
     enum action action;
     int32_t next, target; /* the nodes that may follow it, or FLOW_NOWHERE */
     uint64_t target_address;

@@ -1,25 +1,11 @@
 #include "planner/user/x86/loop.h"
 
 #include "planner/user/limits.h"
-#include "planner/user/x86/addresses.h"
+#include "planner/user/x86/call.h"
+#include "planner/user/x86/copies.h"
+#include "planner/user/x86/pass.h"
 
-#include <string.h>
 #include <sys/param.h>
-
-enum {
-    LOOP_INSTRUCTIONS = 384, /* hides the loop's own cost, and fits every uop cache */
-    CALLS_IN_LOOP = 16,
-    WIDEST_ACCESS = 64,
-};
-
-/* A piece, with what its copies need. */
-struct template
-{
-    struct piece piece;
-    struct buffer code;
-    reference_sites fixed; /* each target is an address, the same for every copy */
-    bool closes_loop, leaves;
-};
 
 static struct bytes bytes_of(const struct image *image, const struct piece *piece)
 {
@@ -39,148 +25,6 @@ bool loop_is_function(const struct image *image, const struct piece *piece, bool
            (survey.ends_in_return || survey.ends_in_jump || is_declared);
 }
 
-/* Returns the address that a memory operand must keep, or 0 if it moves with the code. */
-static uint64_t place_operand(const struct loop_request *request, const struct piece *piece,
-                              const struct reference_site *site)
-{
-    uint64_t offset = (uint64_t)site->target;
-    uint64_t address = piece->address + offset;
-    bool is_pinned = request->start->code_address != 0;
-    bool is_stray = piece->kind == CODE_BYTES && site->kind == REFERENCE_MEMORY && !is_pinned;
-    if (offset <= piece->size && !is_stray)
-        return 0;
-    bool has_symbols = piece->kind == CODE_REGION ||
-                       (piece->kind == CODE_ASSEMBLY && request->image->has_references);
-    if (has_symbols && image_holds(request->image, address))
-        return address;
-    if (is_pinned)
-        return request->start->code_address + offset;
-    /* In its own program the operand was aligned, and some instructions depend on that. */
-    size_t alignment = site->kind == REFERENCE_MEMORY && powerof2(site->access_size)
-                           ? MAX(MIN(site->access_size, WIDEST_ACCESS), 1)
-                           : WIDEST_ACCESS;
-    return STRAYS_ADDRESS + offset % AREA_SIZE / alignment * alignment;
-}
-
-/* A branch that closes the user's own loop, or that leaves the snippet, is made to go to the next
- * instruction. It still runs, and so does every instruction, once for each copy. */
-static uint64_t place_branch(struct template *template, const struct reference_site *site,
-                             bool is_body)
-{
-    const struct piece *piece = &template->piece;
-    bool is_inside = (uint64_t)site->target <= piece->size;
-    /* A loop that has no way out is a hang, and must be seen to be one. */
-    bool may_change = site->kind == REFERENCE_CONDITIONAL ||
-                      (site->kind == REFERENCE_JUMP && piece->kind == CODE_REGION &&
-                       (!is_inside || template->leaves));
-    bool closes_loop = is_body && site->target == 0 && site->end == piece->size;
-    if (may_change && (closes_loop || !is_inside)) {
-        memset(template->code.data + site->field, 0, site->field_size);
-        template->closes_loop |= closes_loop;
-        template->leaves |= !is_inside;
-        return 0;
-    }
-    return is_inside || site->field_size != sizeof(int32_t)
-               ? 0
-               : piece->address + (uint64_t)site->target;
-}
-
-static void prepare(struct template *template, const struct loop_request *request,
-                    const struct piece *piece, struct survey *survey)
-{
-    struct bytes code = bytes_of(request->image, piece);
-    template->piece = *piece;
-    buffer_append(&template->code, code.data, code.size);
-    reference_sites sites = {0};
-    survey_add(survey, code, &sites);
-    ARRAY_EACH(site, &sites) {
-        bool is_operand = site->kind == REFERENCE_MEMORY || site->kind == REFERENCE_ADDRESS;
-        site->target =
-            (int64_t)(is_operand ? place_operand(request, piece, site)
-                                 : place_branch(template, site, piece == &request->body));
-        if (site->target != 0)
-            *ARRAY_PUSH(&template->fixed) = *site;
-    }
-    free(sites.items);
-}
-
-/* `address` is that of the first byte of `code`. */
-static bool append_copy(struct buffer *code, uint64_t address, const struct template *template)
-{
-    size_t start = code->size;
-    buffer_append(code, template->code.data, template->code.size);
-    ARRAY_EACH(site, &template->fixed) {
-        int64_t distance = (int64_t)((uint64_t)site->target - (address + start + site->end));
-        if (distance < INT32_MIN || distance > INT32_MAX)
-            return false;
-        memcpy(code->data + start + site->field, &distance, sizeof(int32_t));
-    }
-    return true;
-}
-
-static void template_free(struct template *template)
-{
-    buffer_free(&template->code);
-    free(template->fixed.items);
-}
-
-static void prepare_call(struct template *template, const struct loop_request *request,
-                         struct survey *survey)
-{
-    const struct piece *piece = &request->body;
-    struct template function = {0};
-    struct buffer relocated = {0};
-    prepare(&function, request, piece, survey);
-    if (piece->kind == CODE_BYTES && append_copy(&relocated, piece->address, &function))
-        image_write(request->image, piece->address, buffer_bytes(&relocated));
-    buffer_free(&relocated);
-    template_free(&function);
-
-    const uint8_t call[] = {0xe8, 0, 0, 0, 0};
-    buffer_append(&template->code, call, sizeof call);
-    *ARRAY_PUSH(&template->fixed) =
-        (struct reference_site){.field = 1, .end = sizeof call, .target = (int64_t)piece->address};
-    survey->is_opaque = true;
-}
-
-static int32_t choose_loop_register(const struct start *start, const struct survey *survey)
-{
-    uint32_t unused = ~(survey->gprs | 1U << RSP) & ((1U << GPR_COUNT) - 1);
-    if (unused == 0 || survey->is_opaque)
-        return LOOP_IN_MEMORY;
-    uint32_t choices = unused & start->loop_registers ? start->loop_registers : unused;
-    return 31 - __builtin_clz(choices);
-}
-
-static bool lay_out(const struct loop_request *request, const struct template *body,
-                    const struct template *setup, uint32_t instructions,
-                    struct user_snippet *snippet)
-{
-    uint32_t copies = request->loop_instructions ? howmany(request->loop_instructions, instructions)
-                      : request->is_function     ? CALLS_IN_LOOP
-                                                 : MAX(LOOP_INSTRUCTIONS / instructions, 1);
-    copies = MIN(copies, (uint32_t)(USER_MAX_LOOP / body->code.size));
-    /* The collector makes the copies, unless each needs its own displacements or their number was
-     * asked for: it makes fewer of slow code. */
-    snippet->copies = body->fixed.count > 0 || request->loop_instructions ? copies : 1;
-    snippet->code.unroll = copies / snippet->copies;
-    uint64_t address =
-        request->start->code_address ? request->start->code_address : STATE_CODE_ADDRESS;
-    bool ok =
-        append_copy(&snippet->setup, address - STATE_UNTIMED_SETUP_GAP - setup->code.size, setup);
-    for (uint32_t i = 0; ok && i < snippet->copies; i++)
-        ok = append_copy(&snippet->body, address, body);
-    return ok;
-}
-
-static const char *note_for(const struct loop_request *request, const struct template *body)
-{
-    return request->is_function ? "measured as a function, with its call and return"
-           : body->closes_loop  ? "one pass of the loop: its last branch goes on to the next pass"
-           : body->leaves       ? "branches that leave the snippet go to the next instruction"
-                                : NULL;
-}
-
 static bool check_size(const struct loop_request *request, struct error *error)
 {
     if (request->body.size == 0)
@@ -189,16 +33,117 @@ static bool check_size(const struct loop_request *request, struct error *error)
            error_set(error, "the code is larger than the limit of %d MiB", USER_MAX_CODE >> 20);
 }
 
-static void write_state(const struct loop_request *request, struct survey *survey,
-                        struct user_snippet *snippet)
+static bool build_straight(struct stage *stage, struct error *error)
 {
-    /* What it calls needs fitting values too. */
-    ARRAY_EACH(section, &request->image->sections)
-        if (survey->is_opaque && section->is_code)
-            survey_add(survey, image_bytes(request->image, section->address, section->size), NULL);
-    start_write_state(request->start, survey, &snippet->state);
-    if (request->is_function || request->image->has_references || request->body.kind == CODE_REGION)
-        image_append_regions(request->image, &snippet->state);
+    struct user_snippet *snippet = stage->snippet;
+    uint32_t wanted = copies_wanted(stage, snippet->instructions);
+    if (stage->body.closes_loop)
+        user_snippet_add_note(snippet, "its last branch goes on to the next copy");
+    if (stage->body.leaves)
+        user_snippet_add_note(snippet,
+                              "branches that leave the snippet go to the next instruction");
+    uint32_t period = copies_rehearse(stage, wanted);
+    return copies_lay_out(stage, wanted, period, MAX(snippet->instructions, 1)) ||
+           error_set(error, TOO_FAR);
+}
+
+/* Whether the snippet's own lines give each of its loops a count, anew every time. */
+static bool counts_its_own_loops(struct stage *stage)
+{
+    struct rehearsal *rehearsal = &stage->rehearsal;
+    rehearsal_run(rehearsal, 1);
+    bool is_counted = !stage->body.closes_loop;
+    ARRAY_EACH(scene, &rehearsal->scenes) {
+        const struct origins *from = &scene->branch.condition.from;
+        if (scene->branch.loop)
+            is_counted &= origins_next(from, &rehearsal->casting.open, 0) == ORIGIN_COUNT &&
+                          !(origins_carried(from) & rehearsal->emulator.written.gprs);
+    }
+    return is_counted;
+}
+
+/* The loops that have a way out and lie in no other. Returns the first, and counts them. */
+static const struct flow_loop *find_outer_loops(const struct flow *flow, size_t *count)
+{
+    const struct flow_loop *first = NULL;
+    ARRAY_EACH(loop, &flow->loops) {
+        bool is_outer = false;
+        ARRAY_EACH(member, &loop->members)
+            is_outer |= flow_is_exit(flow, loop, *member);
+        ARRAY_EACH(other, &flow->loops)
+            is_outer &= other == loop || !flow_loop_holds(other, loop->head);
+        first = first || !is_outer ? first : loop;
+        *count += is_outer;
+    }
+    return first;
+}
+
+static void read_flow(struct stage *stage, uint64_t address)
+{
+    flow_free(&stage->flow);
+    flow_read(&stage->flow, bytes_of(stage->request->image, &stage->request->body), address);
+}
+
+static bool build_loop_at(struct stage *stage, uint64_t head, struct error *error)
+{
+    read_flow(stage, stage->request->body.address);
+    template_free(&stage->body);
+    ARRAY_EACH(loop, &stage->flow.loops)
+        if (stage->flow.nodes.items[loop->head].address == head)
+            return pass_build(stage, loop, error);
+    return error_set(error, "no loop begins at 0x%llx", (unsigned long long)head);
+}
+
+/* Code that is neither a function nor a chosen loop may still be a loop, with lines around it. */
+static bool build_as_written(struct stage *stage, bool may_loop, struct error *error)
+{
+    const struct loop_request *request = stage->request;
+    if (may_loop)
+        read_flow(stage, stage->address);
+    size_t count = 0;
+    const struct flow_loop *loop = find_outer_loops(&stage->flow, &count);
+    template_add_piece(&stage->body, request, &request->body);
+    stage_open_rehearsal(stage, SNIPPET_STRAIGHT, NULL);
+    if (!loop)
+        return build_straight(stage, error);
+    if (counts_its_own_loops(stage)) {
+        user_snippet_add_note(
+            stage->snippet,
+            "all of it, with every pass that it counts out; --loops times one pass");
+        return build_straight(stage, error);
+    }
+    if (count > 1)
+        return error_set(error,
+                         "it has %zu loops, and does not say how often they run; time each with "
+                         "--loops, or mark one with # LLVM-MCA-BEGIN and # LLVM-MCA-END",
+                         count);
+    size_t others = stage->flow.nodes.count - loop->members.count;
+    user_snippet_add_note(stage->snippet,
+                          others == 0 ? "one pass of the loop"
+                                      : "one pass of the loop, without the lines around it");
+    return build_loop_at(
+        stage, stage->flow.nodes.items[loop->head].address - stage->address + request->body.address,
+        error);
+}
+
+static bool build(struct stage *stage, struct error *error)
+{
+    const struct loop_request *request = stage->request;
+    survey_add(&stage->survey, bytes_of(request->image, &request->body), NULL);
+    if (request->body.kind == CODE_BYTES && stage->survey.is_cut_short)
+        return error_set(error, "the bytes end in the middle of an instruction");
+    stage->snippet->instructions = stage->survey.instructions;
+    bool may_loop = stage->survey.branches && !request->start->flushes_subnormals;
+    survey_add(&stage->survey, bytes_of(request->image, &request->setup), NULL);
+    template_add_piece(&stage->setup, request, &request->setup);
+    if (request->loop_head)
+        return build_loop_at(stage, request->loop_head, error);
+    if (!request->is_function)
+        return build_as_written(stage, may_loop, error);
+    stage->survey.is_opaque = true;
+    template_mend_in_place(request);
+    read_flow(stage, request->body.address);
+    return call_build(stage, error);
 }
 
 bool loop_build(const struct loop_request *request, struct user_snippet *snippet,
@@ -208,34 +153,13 @@ bool loop_build(const struct loop_request *request, struct user_snippet *snippet
         return false;
     struct bytes original = bytes_of(request->image, &request->body);
     buffer_append(&snippet->original, original.data, original.size);
-    struct template body = {0};
-    struct template setup = {0};
-    struct survey survey = {0};
-    if (request->is_function)
-        prepare_call(&body, request, &survey);
-    else
-        prepare(&body, request, &request->body, &survey);
-    const struct survey own = survey;
-    prepare(&setup, request, &request->setup, &survey);
-    write_state(request, &survey, snippet);
-    bool ok = (request->body.kind != CODE_BYTES || !own.is_cut_short ||
-               error_set(error, "the bytes end in the middle of an instruction")) &&
-              (lay_out(request, &body, &setup, MAX(own.instructions, 1), snippet) ||
-               error_set(error, "its data is more than 2 GiB from its SNIPPET-ADDRESS"));
-
-    snippet->instructions = own.instructions;
-    if (note_for(request, &body))
-        user_snippet_add_note(snippet, "%s", note_for(request, &body));
-    struct job_code *code = &snippet->code;
-    code->state = buffer_bytes(&snippet->state);
-    code->setup = buffer_bytes(&snippet->setup);
-    code->body = buffer_bytes(&snippet->body);
-    code->loop_register = choose_loop_register(request->start, &survey);
-    bool is_straight = !own.branches && !own.is_opaque && !own.counts_in_rcx;
-    code->body_instructions = is_straight ? own.instructions * snippet->copies : 0;
-    code->traits =
-        JOB_MISSES_CACHES | JOB_MISSES_BRANCHES | (code->setup.size > 0 ? JOB_UNTIMED_SETUP : 0);
-    template_free(&body);
-    template_free(&setup);
+    struct stage *stage = memory_allocate(1, sizeof *stage);
+    stage->request = request;
+    stage->snippet = snippet;
+    stage->start = *request->start;
+    stage->address = stage->start.code_address ? stage->start.code_address : STATE_CODE_ADDRESS;
+    bool ok = build(stage, error) && (stage_finish(stage) || error_set(error, TOO_FAR));
+    stage_free(stage);
+    free(stage);
     return ok;
 }

@@ -15,6 +15,8 @@ static void user_snippet_free(struct user_snippet *snippet)
 {
     free(snippet->name);
     free(snippet->note);
+    free(snippet->trace.steps.items);
+    free(snippet->trace.pass_ends.items);
     buffer_free(&snippet->original);
     buffer_free(&snippet->state);
     buffer_free(&snippet->setup);

@@ -10,15 +10,10 @@
 #include <sys/param.h>
 
 enum {
-    /* Each register points at cache lines of its own, at its own offset in a page. */
-    SLOT_SIZE = 15 * 64,
-    POINTED_AT = SCRATCH_ADDRESS + GPR_COUNT * SLOT_SIZE,
-    FRAME_SIZE = 1024,
-    REPEAT_COUNT = 64,
-    LARGEST_BUFFER = 16 << 20,
+    LARGEST_BUFFER = 12 << 20,
     X87_DEPTH = 4,
-    FLUSH_SUBNORMALS = 0x8040,
-    LOWEST_ADDRESS = 0x10000, /* so that a null pointer faults whoever runs it */
+    FLUSH_TO_ZERO = 0x8000,
+    SUBNORMALS_ARE_ZERO = 0x40,
 };
 
 bool start_find_register(const char *name, struct named_register *found, struct error *error)
@@ -138,21 +133,6 @@ bool start_add_buffer(struct start *start, const char *request, struct error *er
     return ok || error_set(error, "`%.200s`: %s", request, error->message);
 }
 
-static void set_default_gprs(struct machine_state *state, const struct survey *survey)
-{
-    for (unsigned i = 0; i < GPR_COUNT; i++)
-        state->gprs[i] = SCRATCH_ADDRESS + i * SLOT_SIZE;
-    state->gprs[RSP] = STACK_POINTER;
-    state->gprs[RBP] = STACK_POINTER + FRAME_SIZE;
-    uint32_t zeroed = (survey->indexes | (survey->divides ? 1U << RDX : 0)) & ~survey->bases;
-    for (unsigned i = 0; i < GPR_COUNT; i++)
-        state->gprs[i] = zeroed >> i & 1 ? 0 : state->gprs[i];
-    if (survey->counts_in_rcx)
-        state->gprs[RCX] = REPEAT_COUNT;
-    state->fs_base = survey->uses_fs ? SCRATCH_ADDRESS + RSP * SLOT_SIZE : 0;
-    state->gs_base = survey->uses_gs ? SCRATCH_ADDRESS + RBP * SLOT_SIZE : 0;
-}
-
 /* One stays a normal number under any amount of multiplying and dividing. */
 static void set_default_vectors(struct machine_state *state, const struct survey *survey)
 {
@@ -172,55 +152,52 @@ static void set_default_vectors(struct machine_state *state, const struct survey
         memcpy(state->x87[i], pattern_of_float(1, ELEMENT_EXTENDED).bytes, sizeof state->x87[i]);
 }
 
-/* A pointer read as a double is subnormal, and slow. */
-static void append_windows(struct buffer *stored, const struct start *start,
-                           const struct survey *survey)
+uint32_t start_given_gprs(const struct start *start)
 {
-    const uint64_t end_of_user_space = 0x7ffffffff000;
-    struct pattern pattern = survey->element == ELEMENT_INTEGER || survey->loads_pointers
-                                 ? pattern_of_integer(POINTED_AT, 64)
-                                 : pattern_of_float(1, survey->element);
-    struct bytes word = {pattern.bytes, sizeof(uint64_t)};
-    uint64_t first = start->maps_any_address ? LOWEST_ADDRESS : DATA_WINDOW;
-    uint64_t end = start->maps_any_address ? end_of_user_space : DATA_WINDOW_END;
-    if (survey->is_opaque || survey->gprs & (1U << RSP | 1U << RBP))
-        state_append_region_of_kind(stored, REGION_WINDOW, STACK_WINDOW, DATA_WINDOW - STACK_WINDOW,
-                                    word);
-    state_append_region_of_kind(stored, REGION_WINDOW, first, end - first, word);
+    uint32_t given = 0;
+    ARRAY_EACH(value, &start->registers)
+        given |= value->target.file == FILE_GPR ? 1U << value->target.number : 0;
+    return given;
+}
+
+bool start_has_own_data(const struct start *start)
+{
+    ARRAY_EACH(value, &start->registers)
+        if (value->target.file == FILE_VECTOR)
+            return true;
+    return start->regions.size > 0;
+}
+
+void start_write_registers(const struct start *start, const struct survey *survey,
+                           bool is_at_function, struct machine_state *state)
+{
+    state_init(state);
+    set_default_vectors(state, survey);
+    /* A caller leaves the x87 stack empty and the vectors' upper halves clean. */
+    if (is_at_function) {
+        state->x87_depth = 0;
+        state->vector_bits = 128;
+    }
+    state->fs_base = survey->uses_fs || survey->is_opaque ? SEGMENTS_ADDRESS : 0;
+    state->gs_base = survey->uses_gs ? SEGMENTS_ADDRESS + FRAME_SIZE : 0;
+    state->mxcsr |= start->flushes_subnormals ? FLUSH_TO_ZERO | SUBNORMALS_ARE_ZERO
+                    : start->keeps_underflow  ? 0
+                                              : FLUSH_TO_ZERO;
+    state->code_address = start->code_address ? start->code_address : state->code_address;
+    ARRAY_EACH(value, &start->registers)
+        register_set(state, &value->target, value->bytes);
 }
 
 /* Filling a large region again would empty the caches before every sample. */
-static void append_regions(struct buffer *stored, const struct start *start,
-                           const struct survey *survey)
+void start_append_regions(const struct start *start, bool may_store, struct buffer *stored)
 {
-    bool only_reads = !survey->stores && !survey->is_opaque;
     struct bytes rest = buffer_bytes(&start->regions);
     struct state_region region;
     struct bytes pattern;
     while (state_next_region(&rest, &region, &pattern))
         state_append_region_of_kind(
-            stored, only_reads && region.kind == REGION_PRIVATE ? REGION_CONSTANT : region.kind,
+            stored, !may_store && region.kind == REGION_PRIVATE ? REGION_CONSTANT : region.kind,
             region.address, region.size, pattern);
-}
-
-void start_write_state(const struct start *start, const struct survey *survey,
-                       struct buffer *stored)
-{
-    struct machine_state state;
-    state_init(&state);
-    set_default_gprs(&state, survey);
-    set_default_vectors(&state, survey);
-    state.mxcsr |= start->flushes_subnormals ? FLUSH_SUBNORMALS : 0;
-    state.code_address = start->code_address ? start->code_address : state.code_address;
-    ARRAY_EACH(value, &start->registers)
-        if (value->target.file == FILE_GPR)
-            state.gprs[value->target.number] = 0;
-    ARRAY_EACH(value, &start->registers)
-        register_set(&state, &value->target, value->bytes);
-    buffer_append(stored, &state, sizeof state);
-    append_regions(stored, start, survey);
-    if (survey->uses_memory || survey->is_opaque)
-        append_windows(stored, start, survey);
 }
 
 void start_free(struct start *start)

@@ -31,7 +31,8 @@ struct start {
     uint64_t code_address;                  /* 0 for anywhere */
     uint32_t loop_registers;                /* a bit for the one that is asked for, or 0 */
     bool maps_any_address;
-    bool flushes_subnormals;
+    bool flushes_subnormals; /* inputs too */
+    bool keeps_underflow;    /* results may be subnormal: the values are the user's own */
 };
 
 /* Says which names there are, if this is not one. */
@@ -43,7 +44,14 @@ bool start_set_register(struct start *start, const struct named_register *target
 bool start_assign(struct start *start, const char *assignment, struct error *error);
 /* Takes REGISTER=BYTES[:zeros|random|float|double]. */
 bool start_add_buffer(struct start *start, const char *request, struct error *error);
-/* Appends the machine state: what was asked for, and for the rest values that suit the code. */
-void start_write_state(const struct start *start, const struct survey *survey,
-                       struct buffer *stored);
+/* A bit for each general register that has been given a value. */
+uint32_t start_given_gprs(const struct start *start);
+/* Whether any vector register, or any memory, has been given its values. */
+bool start_has_own_data(const struct start *start);
+/* What was asked for, and for the rest values that suit the code. General registers that were not
+ * asked for are left 0. */
+void start_write_registers(const struct start *start, const struct survey *survey,
+                           bool is_at_function, struct machine_state *state);
+/* Appends the regions that were asked for to a stored state. */
+void start_append_regions(const struct start *start, bool may_store, struct buffer *stored);
 void start_free(struct start *start);

@@ -1,0 +1,117 @@
+#include "planner/user/x86/copies.h"
+
+#include "planner/user/limits.h"
+#include "planner/user/x86/glue.h"
+
+#include <sys/param.h>
+
+enum {
+    LOOP_INSTRUCTIONS = 384, /* hides the loop's own cost, and fits every uop cache */
+    FEWEST_REHEARSED = 4,
+    MOST_REHEARSED = 1024,
+    NOTABLE_SHARE = 20, /* one instruction in so many */
+};
+
+uint32_t copies_wanted(const struct stage *stage, uint32_t instructions)
+{
+    uint32_t asked = stage->request->loop_instructions;
+    instructions = MAX(instructions, 1);
+    uint32_t copies =
+        asked ? howmany(asked, instructions) : MAX(LOOP_INSTRUCTIONS / instructions, 1);
+    return MIN(copies, (uint32_t)(USER_MAX_LOOP / stage->body.code.size));
+}
+
+/* A chase through links that the user has laid goes where they lead, in or out of the cache. */
+static bool follows_users_links(const struct rehearsal *rehearsal, const struct walker *walker)
+{
+    const struct origins *from = &walker->last.from;
+    return !rehearsal->script.loop && walker->location.gpr != NO_REGISTER &&
+           !(origins_carried(from) >> walker->location.gpr & 1 && walker->last.lead != NO_ORIGIN) &&
+           origins_next(from, from, ORIGIN_LOADS) < ORIGIN_COUNT &&
+           origins_next(from, &rehearsal->casting.open, ORIGIN_LOADS) == ORIGIN_COUNT;
+}
+
+static void find_walkers(struct stage *stage, const struct origins *relevant, bool needs_all)
+{
+    struct walkers *walkers = &stage->walkers;
+    walkers_find(walkers, &stage->rehearsal, relevant, needs_all ? relevant : &(struct origins){0});
+    for (size_t i = walkers->count; !needs_all && i-- > 0;)
+        if (follows_users_links(&stage->rehearsal, &walkers->items[i]))
+            walkers->items[i] = walkers->items[--walkers->count];
+}
+
+uint32_t copies_rehearse(struct stage *stage, uint32_t wanted)
+{
+    struct rehearsal *rehearsal = &stage->rehearsal;
+    stage->walkers = (struct walkers){0};
+    rehearsal_run(rehearsal, MIN(MAX(wanted, FEWEST_REHEARSED), MOST_REHEARSED));
+    if (rehearsal->passes == 0 || rehearsal->ending == ENDED_STEADY || !rehearsal->has_set_up)
+        return 1;
+    struct origins relevant = walkers_relevant_origins(rehearsal);
+    bool has_mishap = rehearsal->ending == ENDED_MISHAP;
+    find_walkers(stage, &relevant, has_mishap);
+    if (stage->walkers.count == 0 && !stage->walkers.has_more)
+        return 1;
+    /* Each call finds its data as the first did. */
+    uint32_t period = rehearsal->script.shape == SNIPPET_CALL ? 1 : MIN(rehearsal->passes, wanted);
+    if (period != rehearsal->passes || rehearsal->ending != ENDED_AS_ASKED) {
+        rehearsal_run(rehearsal, period);
+        find_walkers(stage, &relevant, has_mishap);
+    }
+    return period;
+}
+
+/* A walker waits for its last value, so that its chain goes on. Returns the instructions. */
+static uint32_t append_rewind(struct stage *stage, struct buffer *code)
+{
+    uint32_t instructions = 0;
+    for (size_t i = 0; i < stage->walkers.count; i++) {
+        const struct walker *walker = &stage->walkers.items[i];
+        const struct location *place = &walker->location;
+        int64_t distance = signed_bytes(walker->first - walker->last.bits, place->bytes);
+        bool is_exact =
+            !walker->last.is_guess && distance == (int32_t)distance && !stage->survey.branches;
+        instructions++;
+        if (place->gpr != NO_REGISTER && is_exact) {
+            glue_add(code, place->gpr, (int32_t)distance);
+        } else if (place->gpr != NO_REGISTER) {
+            glue_clear(code, place->gpr);
+            glue_access(code, GLUE_OR, place->gpr, stage_save_register(stage, place->gpr), 8);
+            instructions++;
+        } else if (is_exact && place->bytes >= 4) {
+            glue_add_to_memory(code, place->address, place->bytes, (int32_t)distance);
+        } else {
+            instructions +=
+                glue_store_number(code, place->address, place->bytes, walker->first) - 1;
+        }
+    }
+    return instructions;
+}
+
+bool copies_lay_out(struct stage *stage, uint32_t wanted, uint32_t period, uint32_t instructions)
+{
+    struct user_snippet *snippet = stage->snippet;
+    struct buffer rewind = {0};
+    uint32_t added = stage->walkers.has_more ? 0 : append_rewind(stage, &rewind);
+    uint32_t groups = stage->walkers.has_more ? 1 : MAX(wanted / period, 1);
+    /* The collector makes the groups, unless each needs its own displacements or their number was
+     * asked for: it makes fewer of slow code. */
+    uint32_t made = stage->body.fixed.count > 0 || stage->request->loop_instructions ? groups : 1;
+    snippet->copies = made * period;
+    snippet->code.unroll = groups / made;
+    bool ok = true;
+    for (uint32_t copy = 1; ok && copy <= snippet->copies; copy++) {
+        ok = template_place(&stage->body, stage->address, &snippet->body);
+        if (copy % period == 0)
+            buffer_append(&snippet->body, rewind.data, rewind.size);
+    }
+    if (added * NOTABLE_SHARE > period * instructions && snippet->shape != SNIPPET_CALL)
+        user_snippet_add_note(
+            snippet, "includes %u instruction%s in every %u pass%s that wind%s its addresses back",
+            added, added == 1 ? "" : "s", period, period == 1 ? "" : "es", added == 1 ? "s" : "");
+    const struct survey *survey = &stage->survey;
+    if (!survey->branches && !survey->is_opaque && !survey->counts_in_rcx)
+        snippet->code.body_instructions = snippet->copies * instructions + made * added;
+    buffer_free(&rewind);
+    return ok;
+}
