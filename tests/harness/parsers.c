@@ -25,7 +25,10 @@ static void check_regions(struct bytes regions)
 static void check_start(const struct start *start)
 {
     struct buffer state = {0};
-    start_write_state(start, &(struct survey){.uses_memory = true}, &state);
+    struct machine_state registers;
+    start_write_registers(start, &(struct survey){0}, false, &registers);
+    buffer_append(&state, &registers, sizeof registers);
+    start_append_regions(start, true, &state);
     check_regions(state_regions(buffer_bytes(&state)));
     buffer_free(&state);
 }
