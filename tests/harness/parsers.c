@@ -127,7 +127,7 @@ bool parse_code(struct bytes input)
         const struct user_snippet *snippet = &snippets.items[0];
         PROMISE(snippet->original.size == input.size);
         PROMISE(memcmp(snippet->original.data, input.data, input.size) == 0);
-        PROMISE(snippet->code.unroll > 0 && snippet->body.size % snippet->copies == 0);
+        PROMISE(snippet->code.unroll > 0 && snippet->copies > 0 && snippet->body.size > 0);
         PROMISE(snippet->code.loop_register != RSP);
         check_regions(state_regions(snippet->code.state));
     }
