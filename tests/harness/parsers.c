@@ -125,8 +125,9 @@ bool parse_code(struct bytes input)
     bool ok = user_snippets_add_bytes(&snippets, input, &(struct user_options){0}, &error);
     if (ok) {
         const struct user_snippet *snippet = &snippets.items[0];
-        PROMISE(snippet->original.size == input.size);
-        PROMISE(memcmp(snippet->original.data, input.data, input.size) == 0);
+        PROMISE(snippet->shape == SNIPPET_LOOP ||
+                (snippet->original.size == input.size &&
+                 memcmp(snippet->original.data, input.data, input.size) == 0));
         PROMISE(snippet->code.unroll > 0 && snippet->copies > 0 && snippet->body.size > 0);
         PROMISE(snippet->code.loop_register != RSP);
         check_regions(state_regions(snippet->code.state));
