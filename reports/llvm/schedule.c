@@ -17,6 +17,9 @@ enum {
     CPU_TUNING
 };
 enum {
+    COUNTER_RESOURCE
+};
+enum {
     FEATURE_FIELD,
     FEATURE_VALUE
 };
@@ -78,6 +81,7 @@ enum {
 static const char *const kinds[] = {
     "Processor:SchedModel:Name:Features:TuneFeatures",
     "SchedMachineModel",
+    "PfmIssueCounter:ResourceName",
     "SubtargetFeature:FieldName:Value",
     "ProcResourceKind:SchedModel:NumUnits:BufferSize:Super:Resources",
     "SchedWrite:Folded:Writes:Variants",
@@ -113,8 +117,8 @@ static const struct record *find_record(const struct schedule *schedule, const s
 static void index_records(const struct schedule *schedule, struct lookup *names, const char *kind)
 {
     RECORD_EACH(record, schedule, kind)
-    lookup_add(names, bytes_of_text(record->name),
-               (uint32_t)(record - schedule->records.all.items));
+        lookup_add(names, bytes_of_text(record->name),
+                   (uint32_t)(record - schedule->records.all.items));
 }
 
 struct sched_opcode *schedule_opcode(const struct schedule *schedule, const char *name)
@@ -151,8 +155,8 @@ const struct sched_list *schedule_list(const struct sched_opcode *opcode)
 static const struct record *find_cpu(const struct schedule *schedule, const char *cpu)
 {
     RECORD_EACH(record, schedule, "Processor")
-    if (text_equal(record_text(record, CPU_NAME), cpu))
-        return record;
+        if (text_equal(record_text(record, CPU_NAME), cpu))
+            return record;
     return NULL;
 }
 
@@ -168,21 +172,24 @@ static void read_model(struct schedule *schedule, const char *cpu)
         return;
     schedule->model = record_text(processor, MODEL);
     RECORD_EACH(record, schedule, "SchedMachineModel")
-    if (text_equal(record->name, schedule->model))
-        schedule->location = record->location;
+        if (text_equal(record->name, schedule->model))
+            schedule->location = record->location;
     schedule->has_own_file = schedule->location.file && !is_shared(schedule->location);
     RECORD_EACH(record, schedule, "Processor")
-    if (is_of_model(schedule, record))
-        text_list_add(&schedule->cpus, record_text(record, CPU_NAME));
+        if (is_of_model(schedule, record))
+            text_list_add(&schedule->cpus, record_text(record, CPU_NAME));
     RECORD_EACH(record, schedule, "ProcResourceKind")
-    if (is_of_model(schedule, record))
-        *ARRAY_PUSH(&schedule->resources) = (struct sched_resource){
-            record->name, record->location, record_number(record, UNIT_COUNT),
-            record_number(record, UNIT_BUFFER), .members = record->fields[UNIT_MEMBERS]};
+        if (is_of_model(schedule, record))
+            *ARRAY_PUSH(&schedule->resources) = (struct sched_resource){
+                record->name, record->location, record_number(record, UNIT_COUNT),
+                record_number(record, UNIT_BUFFER), .members = record->fields[UNIT_MEMBERS]};
     RECORD_EACH(record, schedule, "ProcResourceKind")
-    if (is_of_model(schedule, record))
-        schedule_resource(schedule, record->name)->super =
-            schedule_resource(schedule, record_text(record, UNIT_SUPER));
+        if (is_of_model(schedule, record))
+            schedule_resource(schedule, record->name)->super =
+                schedule_resource(schedule, record_text(record, UNIT_SUPER));
+    RECORD_EACH(record, schedule, "PfmIssueCounter")
+        if (schedule_resource(schedule, record_text(record, COUNTER_RESOURCE)))
+            schedule_resource(schedule, record_text(record, COUNTER_RESOURCE))->has_counter = true;
 }
 
 static int compare_declarations(const void *left, const void *right)
@@ -196,15 +203,14 @@ static int compare_declarations(const void *left, const void *right)
 static void declare(struct schedule *schedule)
 {
     RECORD_EACH(record, schedule, "SchedWrite")
-    *ARRAY_PUSH(&schedule->writes) = (struct sched_write){
-        record->name, .declared = record->location, .is_shared = is_shared(record->location)};
+        *ARRAY_PUSH(&schedule->writes) = (struct sched_write){
+            record->name, .declared = record->location, .is_shared = is_shared(record->location)};
     if (schedule->writes.items)
         qsort(schedule->writes.items, schedule->writes.count, sizeof *schedule->writes.items,
               compare_declarations);
     for (uint32_t i = 0; i < schedule->writes.count; i++)
         lookup_add(&schedule->write_names, bytes_of_text(schedule->writes.items[i].name), i);
-    RECORD_EACH(record, schedule, "SchedRead")
-    {
+    RECORD_EACH(record, schedule, "SchedRead") {
         lookup_add(&schedule->read_names, bytes_of_text(record->name),
                    (uint32_t)schedule->reads.count);
         *ARRAY_PUSH(&schedule->reads) =
@@ -233,8 +239,7 @@ static void read_compound_writes(struct schedule *schedule)
 {
     struct lookup cases = {0};
     index_records(schedule, &cases, "SchedVar");
-    RECORD_EACH(record, schedule, "SchedWrite")
-    {
+    RECORD_EACH(record, schedule, "SchedWrite") {
         struct sched_write *write = schedule_write(schedule, record->name);
         struct words variants = record->fields[WRITE_VARIANTS];
         write->folded = schedule_write(schedule, record_text(record, WRITE_FOLDED));
@@ -312,8 +317,7 @@ static void read_opcodes(struct schedule *schedule)
 {
     struct lookup types = {0};
     index_records(schedule, &types, "DAGOperand");
-    RECORD_EACH(record, schedule, "Instruction")
-    {
+    RECORD_EACH(record, schedule, "Instruction") {
         const char *form = record_text(record, OPCODE_FORM);
         lookup_add(&schedule->opcode_names, bytes_of_text(record->name),
                    (uint32_t)schedule->opcodes.count);
@@ -367,10 +371,10 @@ static void apply_pattern(struct schedule *schedule, const char *pattern,
 static void read_overrides(struct schedule *schedule)
 {
     RECORD_EACH(record, schedule, "InstRW")
-    if (is_of_model(schedule, record))
-        *ARRAY_PUSH(&schedule->overrides) = (struct sched_override){
-            record->location, read_list(schedule, record->fields[OVERRIDE_LIST]),
-            record->fields[OVERRIDE_LIST], record->fields[OVERRIDE_OPCODES]};
+        if (is_of_model(schedule, record))
+            *ARRAY_PUSH(&schedule->overrides) = (struct sched_override){
+                record->location, read_list(schedule, record->fields[OVERRIDE_LIST]),
+                record->fields[OVERRIDE_LIST], record->fields[OVERRIDE_OPCODES]};
     ARRAY_EACH(override, &schedule->overrides) {
         bool are_patterns = false;
         for (size_t i = 0; i < override->selection.count; i++) {
@@ -469,8 +473,8 @@ const char *schedule_feature_of(const struct schedule *schedule, const char *pre
     if (!text_starts_with(predicate, "Has") && !text_starts_with(predicate, "Use"))
         return NULL;
     RECORD_EACH(record, schedule, "SubtargetFeature")
-    if (text_equal(record_text(record, FEATURE_FIELD), predicate) ||
-        text_equal(record_text(record, FEATURE_VALUE), predicate + strlen("Has")))
-        return record->name;
+        if (text_equal(record_text(record, FEATURE_FIELD), predicate) ||
+            text_equal(record_text(record, FEATURE_VALUE), predicate + strlen("Has")))
+            return record->name;
     return NULL;
 }

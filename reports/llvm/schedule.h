@@ -12,6 +12,7 @@ struct sched_resource {
     int buffer_size;                    /* -1 if it has no scheduler of its own */
     const struct sched_resource *super; /* which every use of it uses too, or NULL */
     struct words members;               /* of a group */
+    bool has_counter;                   /* X86PfmCounters.td names it */
 };
 
 typedef ARRAY(struct sched_write *) sched_writes;

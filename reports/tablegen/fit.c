@@ -244,7 +244,8 @@ static void fit_throughput(struct cost *cost, const struct sample *sample,
     if (!form->has_ports && cost_throughput(cost) > measured)
         cost->hold_count = 0;
     double allowed = least_cycles(cost, machine);
-    if (allowed + least_surplus > measured || is_near(allowed, measured, slack))
+    if (allowed + least_surplus > measured || is_near(allowed, measured, slack) ||
+        measured < (1 - throughput_slack) / MOST_LIMIT_UNITS)
         return;
     struct cost limited = *cost;
     cost_add_hold(&limited, limit_for(sample, measured));

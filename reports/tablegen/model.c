@@ -140,6 +140,24 @@ static void write_title(struct document *document)
     buffer_append_text(&document->title, end);
 }
 
+static void append_lost_counters(const struct document *document, struct buffer *text)
+{
+    const char *before = " For llvm-exegesis, X86PfmCounters.td needs other resources in place of";
+    struct buffer definition = {0};
+    ARRAY_EACH(resource, &document->profiles->schedule->resources) {
+        buffer_clear(&definition);
+        buffer_printf(&definition, "def %s :", resource->name);
+        if (!resource->has_counter ||
+            strstr(buffer_text(&document->units), buffer_text(&definition)) ||
+            strstr(buffer_text(&document->buffers), buffer_text(&definition)))
+            continue;
+        buffer_printf(text, "%s %s", before, resource->name);
+        before = ",";
+    }
+    buffer_append_text(text, text_equal(before, ",") ? "." : "");
+    buffer_free(&definition);
+}
+
 static void write_placement(struct document *document)
 {
     const struct schedule *schedule = document->profiles->schedule;
@@ -149,8 +167,8 @@ static void write_placement(struct document *document)
                       buffer_text(&document->file));
         ARRAY_EACH(cpu, &schedule->cpus)
             buffer_printf(&text, "%s %s", cpu == schedule->cpus.items ? "" : ",", *cpu);
-        buffer_append_text(&text, ". X86PfmCounters.td names resources in its PfmIssueCounters, "
-                                  "which llvm-exegesis needs to find here.");
+        buffer_append_byte(&text, '.');
+        append_lost_counters(document, &text);
     } else {
         buffer_printf(&text,
                       "LLVM does not know this CPU. Put the file in " LLVM_BACKEND
@@ -326,11 +344,11 @@ bool model_write(FILE *output, const struct profiles *profiles, const struct mac
         write_processor(&document);
     }
     bool ok = write_records(&document, error);
+    write_parameters(&document);
+    write_buffers(&document);
     write_title(&document);
     write_placement(&document);
     write_coverage(&document);
-    write_parameters(&document);
-    write_buffers(&document);
     if (ok)
         template_write(output, "reports/tablegen/model.td.in", fill_hole, &document);
     TABLE_EACH(hole, holes)
