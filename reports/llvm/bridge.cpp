@@ -80,6 +80,7 @@ int main(int count, char **arguments)
 // A library to preload into llvm-mca, which puts newly generated tables in place of libLLVM's.
 // X86MCTargetDesc.cpp comes before this text, with its initialiser renamed.
 
+#include "llvm/ADT/StringMap.h"
 #include "llvm/MC/MCInst.h"
 #include "llvm/MC/MCInstrAnalysis.h"
 #include "llvm/MC/MCInstrInfo.h"

@@ -91,7 +91,7 @@ static bool read_td(struct build *build, struct error *error)
     /* A file that brings a CPU of its own leaves the others their models. */
     build->is_added =
         !schedule.has_own_file || (!strstr(buffer_text(&build->content), schedule.model) &&
-                       strstr(buffer_text(&build->content), "Model<\""));
+                                   strstr(buffer_text(&build->content), "Model<\""));
     build->replaced =
         path_join(LLVM_BACKEND, build->is_added ? ADDED_FILE : schedule.location.file);
     schedule_free(&schedule);

@@ -1,81 +1,6 @@
-#include "reports/llvm/schedule.h"
+#include "reports/llvm/schedule_records.h"
 
-#include <regex.h>
 #include <string.h>
-
-enum {
-    OPERANDS_IN_AN_ADDRESS = 5,
-};
-
-/* The fields of each kind of record. That of the model comes first where there is one. */
-enum {
-    MODEL
-};
-enum {
-    CPU_NAME = 1,
-    CPU_FEATURES,
-    CPU_TUNING
-};
-enum {
-    COUNTER_RESOURCE
-};
-enum {
-    FEATURE_FIELD,
-    FEATURE_VALUE
-};
-enum {
-    UNIT_COUNT = 1,
-    UNIT_BUFFER,
-    UNIT_SUPER,
-    UNIT_MEMBERS
-};
-enum {
-    WRITE_FOLDED,
-    WRITE_PARTS,
-    WRITE_VARIANTS
-};
-enum {
-    COST_WRITE = 1,
-    COST_RESOURCES,
-    COST_CYCLES,
-    COST_OLD_CYCLES,
-    COST_LATENCY,
-    COST_UOPS,
-    COST_UNSUPPORTED
-};
-enum {
-    ADVANCE_READ = 1,
-    ADVANCE_CYCLES
-};
-enum {
-    ALIAS_MATCH = 1,
-    ALIAS_TARGET
-};
-enum {
-    CASE_SELECTED
-};
-enum {
-    OVERRIDE_LIST = 1,
-    OVERRIDE_OPCODES
-};
-enum {
-    OPERAND_PARTS,
-    OPERAND_TYPE
-};
-enum {
-    OPCODE_OUTS,
-    OPCODE_INS,
-    OPCODE_DEFS,
-    OPCODE_USES,
-    OPCODE_LIST,
-    OPCODE_PREDICATES,
-    OPCODE_SYNTAX,
-    OPCODE_LOCK,
-    OPCODE_REP,
-    OPCODE_FORM,                     /* the encoding starts here */
-    OPCODE_SCHEME = OPCODE_FORM + 7, /* from here on it is the same with the operands swapped */
-    OPCODE_END = OPCODE_SCHEME + 10,
-};
 
 /* Some fields go by another name in older sources. */
 static const char *const kinds[] = {
@@ -87,34 +12,31 @@ static const char *const kinds[] = {
     "SchedWrite:Folded:Writes:Variants",
     "SchedRead",
     "SchedVar:Selected",
-    "ProcWriteResources:SchedModel:WriteType:ProcResources:ReleaseAtCycles:ResourceCycles:Latency:"
-    "NumMicroOps:Unsupported",
+    ("ProcWriteResources:SchedModel:WriteType:ProcResources:ReleaseAtCycles:ResourceCycles:Latency:"
+     "NumMicroOps:Unsupported"),
     "ProcReadAdvance:SchedModel:ReadType:Cycles",
     "SchedAlias:SchedModel:MatchRW:AliasRW",
     "DAGOperand:MIOperandInfo:OperandType",
-    "Instruction:OutOperandList:InOperandList:Defs:Uses:SchedRW:Predicates:AsmString:hasLockPrefix:"
-    "hasREPPrefix:Form:Opcode:OpMap:OpPrefix:hasREX_W:HasVEX_W:hasVEX_4V:OpEnc:OpSize:AdSize:"
-    "hasVEX_L:hasEVEX_L2:hasEVEX_K:hasEVEX_Z:hasEVEX_B:hasEVEX_NF:explicitOpPrefix",
+    ("Instruction:OutOperandList:InOperandList:Defs:Uses:SchedRW:Predicates:AsmString:"
+     "hasLockPrefix:"
+     "hasREPPrefix:Form:Opcode:OpMap:OpPrefix:hasREX_W:HasVEX_W:hasVEX_4V:OpEnc:OpSize:AdSize:"
+     "hasVEX_L:hasEVEX_L2:hasEVEX_K:hasEVEX_Z:hasEVEX_B:hasEVEX_NF:explicitOpPrefix"),
     "InstRW:SchedModel:OperandReadWrites:Instrs",
     NULL};
 
-#define RECORD_EACH(record, schedule, its_kind)                                                    \
-    ARRAY_EACH(record, &(schedule)->records.all)                                                   \
-        if (text_equal((record)->kind, its_kind))
-
-static bool is_of_model(const struct schedule *schedule, const struct record *record)
+bool schedule_owns(const struct schedule *schedule, const struct record *record)
 {
     return schedule->model && text_equal(record_text(record, MODEL), schedule->model);
 }
 
-static const struct record *find_record(const struct schedule *schedule, const struct lookup *names,
-                                        const char *name)
+const struct record *schedule_find_record(const struct schedule *schedule,
+                                          const struct lookup *names, const char *name)
 {
     const uint32_t *index = lookup_find(names, bytes_of_text(name));
     return index ? &schedule->records.all.items[*index] : NULL;
 }
 
-static void index_records(const struct schedule *schedule, struct lookup *names, const char *kind)
+void schedule_index_records(const struct schedule *schedule, struct lookup *names, const char *kind)
 {
     RECORD_EACH(record, schedule, kind)
         lookup_add(names, bytes_of_text(record->name),
@@ -176,15 +98,15 @@ static void read_model(struct schedule *schedule, const char *cpu)
             schedule->location = record->location;
     schedule->has_own_file = schedule->location.file && !is_shared(schedule->location);
     RECORD_EACH(record, schedule, "Processor")
-        if (is_of_model(schedule, record))
+        if (schedule_owns(schedule, record))
             text_list_add(&schedule->cpus, record_text(record, CPU_NAME));
     RECORD_EACH(record, schedule, "ProcResourceKind")
-        if (is_of_model(schedule, record))
+        if (schedule_owns(schedule, record))
             *ARRAY_PUSH(&schedule->resources) = (struct sched_resource){
                 record->name, record->location, record_number(record, UNIT_COUNT),
                 record_number(record, UNIT_BUFFER), .members = record->fields[UNIT_MEMBERS]};
     RECORD_EACH(record, schedule, "ProcResourceKind")
-        if (is_of_model(schedule, record))
+        if (schedule_owns(schedule, record))
             schedule_resource(schedule, record->name)->super =
                 schedule_resource(schedule, record_text(record, UNIT_SUPER));
     RECORD_EACH(record, schedule, "PfmIssueCounter")
@@ -208,8 +130,9 @@ static void declare(struct schedule *schedule)
     if (schedule->writes.items)
         qsort(schedule->writes.items, schedule->writes.count, sizeof *schedule->writes.items,
               compare_declarations);
-    for (uint32_t i = 0; i < schedule->writes.count; i++)
-        lookup_add(&schedule->write_names, bytes_of_text(schedule->writes.items[i].name), i);
+    ARRAY_EACH(write, &schedule->writes)
+        lookup_add(&schedule->write_names, bytes_of_text(write->name),
+                   (uint32_t)(write - schedule->writes.items));
     RECORD_EACH(record, schedule, "SchedRead") {
         lookup_add(&schedule->read_names, bytes_of_text(record->name),
                    (uint32_t)schedule->reads.count);
@@ -225,7 +148,7 @@ static void add_writes(const struct schedule *schedule, sched_writes *writes, st
             *ARRAY_PUSH(writes) = schedule_write(schedule, names.items[i]);
 }
 
-static struct sched_list read_list(const struct schedule *schedule, struct words names)
+struct sched_list schedule_read_list(const struct schedule *schedule, struct words names)
 {
     struct sched_list list = {0};
     add_writes(schedule, &list.writes, names);
@@ -238,7 +161,7 @@ static struct sched_list read_list(const struct schedule *schedule, struct words
 static void read_compound_writes(struct schedule *schedule)
 {
     struct lookup cases = {0};
-    index_records(schedule, &cases, "SchedVar");
+    schedule_index_records(schedule, &cases, "SchedVar");
     RECORD_EACH(record, schedule, "SchedWrite") {
         struct sched_write *write = schedule_write(schedule, record->name);
         struct words variants = record->fields[WRITE_VARIANTS];
@@ -246,7 +169,7 @@ static void read_compound_writes(struct schedule *schedule)
         write->is_variant = variants.count > 0;
         add_writes(schedule, &write->parts, record->fields[WRITE_PARTS]);
         for (size_t i = 0; i < variants.count; i++) {
-            const struct record *choice = find_record(schedule, &cases, variants.items[i]);
+            const struct record *choice = schedule_find_record(schedule, &cases, variants.items[i]);
             if (schedule->has_own_file &&
                 text_equal(record->location.file, schedule->location.file))
                 ARRAY_EACH(part, &write->parts)
@@ -293,102 +216,6 @@ static void read_figures(struct schedule *schedule, const struct record *record)
     }
 }
 
-static void add_operand(struct sched_opcode *opcode, const struct record *type)
-{
-    static const enum sched_operand address[OPERANDS_IN_AN_ADDRESS] = {
-        SCHED_BASE, SCHED_SCALE, SCHED_INDEX, SCHED_DISPLACEMENT, SCHED_SEGMENT};
-    const char *kind = type ? record_text(type, OPERAND_TYPE) : "";
-    size_t parts =
-        type && type->fields[OPERAND_PARTS].count ? type->fields[OPERAND_PARTS].count - 1 : 0;
-    if (parts == 0)
-        *ARRAY_PUSH(&opcode->operands) = !*kind || text_equal(kind, "OPERAND_REGISTER")
-                                             ? SCHED_REGISTER
-                                         : text_equal(kind, "OPERAND_COND_CODE") ? SCHED_CONDITION
-                                                                                 : SCHED_IMMEDIATE;
-    /* A string instruction has a base alone and `movabs` a displacement, before any segment. */
-    for (size_t i = 0; i < parts; i++)
-        *ARRAY_PUSH(&opcode->operands) = parts == OPERANDS_IN_AN_ADDRESS ? address[i]
-                                         : i > 0                         ? SCHED_SEGMENT
-                                         : strstr(type->name, "offset")  ? SCHED_DISPLACEMENT
-                                                                         : SCHED_BASE;
-}
-
-static void read_opcodes(struct schedule *schedule)
-{
-    struct lookup types = {0};
-    index_records(schedule, &types, "DAGOperand");
-    RECORD_EACH(record, schedule, "Instruction") {
-        const char *form = record_text(record, OPCODE_FORM);
-        lookup_add(&schedule->opcode_names, bytes_of_text(record->name),
-                   (uint32_t)schedule->opcodes.count);
-        struct sched_opcode *opcode = ARRAY_PUSH(&schedule->opcodes);
-        *opcode = (struct sched_opcode){record->name,
-                                        record->location,
-                                        record,
-                                        .implicit_defs = record->fields[OPCODE_DEFS],
-                                        .implicit_uses = record->fields[OPCODE_USES],
-                                        .predicates = record->fields[OPCODE_PREDICATES],
-                                        .syntax = record_text(record, OPCODE_SYNTAX),
-                                        .is_pseudo = !*form || text_equal(form, "Pseudo"),
-                                        .is_locked = record_number(record, OPCODE_LOCK),
-                                        .is_repeated = record_number(record, OPCODE_REP),
-                                        .own = read_list(schedule, record->fields[OPCODE_LIST])};
-        for (int field = OPCODE_OUTS; field <= OPCODE_INS; field++) {
-            opcode->def_count = opcode->operands.count;
-            for (size_t i = 1; i < record->fields[field].count; i++)
-                add_operand(opcode, find_record(schedule, &types, record->fields[field].items[i]));
-        }
-    }
-    lookup_free(&types);
-}
-
-/* As in TableGen, a pattern needs to match only the start of a name. Most start with plain letters,
- * which spare nearly all opcodes the slow test. */
-static void apply_pattern(struct schedule *schedule, const char *pattern,
-                          const struct sched_override *override)
-{
-    pattern += *pattern == '^';
-    size_t plain = strcspn(pattern, "()^$|*+?.[]\\{}");
-    plain -= plain > 0 && pattern[plain] && strchr("*?{", pattern[plain]);
-    int depth = 0;
-    for (const char *at = pattern; *at; at++) {
-        depth += (*at == '(') - (*at == ')');
-        plain = *at == '|' && depth == 0 ? 0 : plain;
-    }
-    struct buffer anchored = {0};
-    regex_t expression;
-    buffer_printf(&anchored, "^(%s)", pattern);
-    if (regcomp(&expression, buffer_text(&anchored), REG_EXTENDED | REG_NOSUB) == 0) {
-        ARRAY_EACH(opcode, &schedule->opcodes)
-            if (strncmp(opcode->name, pattern, plain) == 0 &&
-                regexec(&expression, opcode->name, 0, NULL, 0) == 0)
-                opcode->override = override;
-        regfree(&expression);
-    }
-    buffer_free(&anchored);
-}
-
-static void read_overrides(struct schedule *schedule)
-{
-    RECORD_EACH(record, schedule, "InstRW")
-        if (is_of_model(schedule, record))
-            *ARRAY_PUSH(&schedule->overrides) = (struct sched_override){
-                record->location, read_list(schedule, record->fields[OVERRIDE_LIST]),
-                record->fields[OVERRIDE_LIST], record->fields[OVERRIDE_OPCODES]};
-    ARRAY_EACH(override, &schedule->overrides) {
-        bool are_patterns = false;
-        for (size_t i = 0; i < override->selection.count; i++) {
-            const char *word = override->selection.items[i];
-            if (text_equal(word, "instrs") || text_equal(word, "instregex"))
-                are_patterns = text_equal(word, "instregex");
-            else if (are_patterns)
-                apply_pattern(schedule, word, override);
-            else if (schedule_opcode(schedule, word))
-                schedule_opcode(schedule, word)->override = override;
-        }
-    }
-}
-
 bool schedule_load(struct schedule *schedule, const struct llvm *llvm, const char *root,
                    const char *cpu, struct error *error)
 {
@@ -403,10 +230,9 @@ bool schedule_load(struct schedule *schedule, const struct llvm *llvm, const cha
     declare(schedule);
     read_compound_writes(schedule);
     ARRAY_EACH(record, &schedule->records.all)
-        if (is_of_model(schedule, record))
+        if (schedule_owns(schedule, record))
             read_figures(schedule, record);
-    read_opcodes(schedule);
-    read_overrides(schedule);
+    schedule_read_opcodes(schedule);
     return true;
 }
 
@@ -436,27 +262,6 @@ void schedule_free(struct schedule *schedule)
     lookup_free(&schedule->read_names);
     lookup_free(&schedule->opcode_names);
     records_free(&schedule->records);
-}
-
-static void append_fields(struct buffer *key, const struct record *record, int first, int end)
-{
-    for (int field = first; field < end; field++) {
-        for (size_t i = 0; i < record->fields[field].count; i++)
-            buffer_printf(key, "%s ", record->fields[field].items[i]);
-        buffer_append_byte(key, ';');
-    }
-}
-
-void schedule_append_encoding(struct buffer *key, const struct sched_opcode *opcode)
-{
-    append_fields(key, opcode->record, OPCODE_FORM, OPCODE_END);
-}
-
-void schedule_append_signature(struct buffer *key, const struct sched_opcode *opcode)
-{
-    buffer_printf(key, "%.*s ", (int)strcspn(opcode->syntax, " "), opcode->syntax);
-    append_fields(key, opcode->record, OPCODE_OUTS, OPCODE_LIST);
-    append_fields(key, opcode->record, OPCODE_SCHEME, OPCODE_END);
 }
 
 bool schedule_features(const struct schedule *schedule, const char *cpu, struct words *features,

@@ -10,12 +10,13 @@
 #include <unistd.h>
 
 #define DB "opsweep.db"
-#define TREE SOURCE_DIRECTORY "/tests/reports/backend"
-#define EXPORT "export", "--to", "llvm-model", "--llvm-src", TREE
+#define EXPORT "export", "--to", "llvm-model", "--llvm-src", tree
 
 enum {
     FIRST_THAT_READS_THE_TREE = 18,
 };
+
+static const char tree[] = SOURCE_DIRECTORY "/tests/reports/backend";
 
 /* Ports are sets between "+", and latencies "source>destination=cycles", with a third end for the
  * class of data. One slot is a sixth of a cycle. */
@@ -158,7 +159,7 @@ static void the_sources_say_how_a_model_schedules_each_opcode(void)
     struct error error = {0};
     if (!find_llvm(&llvm))
         return;
-    schedule_load(&schedule, &llvm, TREE, "znver3", &error);
+    schedule_load(&schedule, &llvm, tree, "znver3", &error);
     REQUIRE(CHECK_TEXT(error.message, ""));
     CHECK_TEXT(schedule.location.file, "X86ScheduleToy.td");
     CHECK_INTEGER(schedule.cpus.count, 2);
@@ -283,8 +284,8 @@ static void tablegen_reads_the_model_back(void)
     if (!find_llvm(&llvm) || !create())
         return;
     test_sql(DB, "UPDATE runs SET cpu_model = 'a' || char(10) || 'def Injected : Missing;'");
-    test_run((const char *[]){"cp", "-r", TREE, "tree", NULL}, "");
-    EXPECT(0, EXPORT, "-o", "tree/" LLVM_BACKEND "/X86ScheduleToy.td");
+    test_run((const char *[]){"cp", "-r", tree, "tree", NULL}, "");
+    EXPECT(0, EXPORT, "-o", path_join("tree/" LLVM_BACKEND, "X86ScheduleToy.td").text);
     schedule_load(&schedule, &llvm, "tree", "sibling", &error);
     REQUIRE(CHECK_TEXT(error.message, ""));
     ARRAY_EACH(write, &schedule.writes)
@@ -305,7 +306,7 @@ static void a_model_can_be_named_for_a_new_cpu(void)
     CHECK_CONTAINS(model, "def NextLakeALU0 : ProcResource<1>;");
     CHECK_CONTAINS(flatten(EXPECT(0, EXPORT, "--mcpu", "toy")), "\"toy\", ToyNewModel,");
     EXPECT(0, EXPORT, "--mcpu", "next-lake", "-o", "new.td");
-    CHECK_CONTAINS(ERRORS(EXPECT(1, "compare", "--td", "new.td", "--llvm-src", TREE)),
+    CHECK_CONTAINS(ERRORS(EXPECT(1, "compare", "--td", "new.td", "--llvm-src", tree)),
                    "give --mcpu next-lake");
 }
 
@@ -320,14 +321,14 @@ static void mistakes_are_told_with_their_remedy(void)
     CHECK_CONTAINS(ERRORS(EXPECT(1, EXPORT, "--mcpu", "a\"b")), "--mcpu");
     CHECK_CONTAINS(ERRORS(EXPECT(1, EXPORT, "--mcpu", "x86-64")), "such as x86-64-measured");
     test_write_file("other.diff", "--- a/README\n+++ b/README\n@@ -1 +1 @@\n-a\n+b\n");
-    CHECK_CONTAINS(ERRORS(EXPECT(1, "compare", "--patch", "other.diff", "--llvm-src", TREE)),
+    CHECK_CONTAINS(ERRORS(EXPECT(1, "compare", "--patch", "other.diff", "--llvm-src", tree)),
                    "changes no .td file");
     test_write_file("stale.diff", "--- a/" LLVM_BACKEND "/X86.td\n+++ b/" LLVM_BACKEND
                                   "/X86.td\n@@ -1 +1 @@\n-a\n+b\n");
-    CHECK_CONTAINS(ERRORS(EXPECT(1, "compare", "--patch", "stale.diff", "--llvm-src", TREE)),
+    CHECK_CONTAINS(ERRORS(EXPECT(1, "compare", "--patch", "stale.diff", "--llvm-src", tree)),
                    "does not apply");
     test_write_file("broken.td", "def ToyModel : SchedMachineModel;\ndef : Missing;\n");
-    CHECK_CONTAINS(ERRORS(EXPECT(1, "compare", "--td", "broken.td", "--llvm-src", TREE)),
+    CHECK_CONTAINS(ERRORS(EXPECT(1, "compare", "--td", "broken.td", "--llvm-src", tree)),
                    "\n" LLVM_BACKEND "/X86ScheduleToy.td:2:7: error:");
     results_create("other.db");
     test_sql("other.db", "UPDATE runs SET cpu_model = 'Another', uarch = 'sibling'");
