@@ -174,7 +174,7 @@ static void put_instruction(struct grid *grid, const struct analysis *analysis, 
 {
     size_t instruction = analysis->lines.items[line].instruction;
     buffer_printf(&grid->cell, "%2llx",
-                  (unsigned long long)analysis_step(analysis, instruction).address);
+                  (unsigned long long)analysis_step(analysis, instruction)->address);
     grid_put(grid, "at");
     wording_instruction(&grid->cell, analysis, instruction);
     grid_put(grid, "instruction");
@@ -250,8 +250,12 @@ static void print_assumptions(const struct panel *panel, const struct analysis *
             buffer_printf(
                 &text, "at %llx: ",
                 (unsigned long long)analysis_step(analysis, (size_t)assumption->instruction)
-                    .address);
+                    ->address);
         buffer_append_text(&text, assumption->text);
+        print_line("  - ", &text);
+    }
+    if (!are_doubts && analysis->subject->note) {
+        buffer_append_text(&text, analysis->subject->note);
         print_line("  - ", &text);
     }
     buffer_free(&text);

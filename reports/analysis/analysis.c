@@ -1,10 +1,9 @@
 #include "reports/analysis/analysis.h"
 
 #include "reports/analysis/lines.h"
+#include "reports/analysis/wording.h"
 #include "reports/analysis/x86/translate.h"
 #include "schema/query.h"
-
-#include <string.h>
 
 bool analysis_open_cpu(struct analysis *analysis, struct database *database, int64_t run_id)
 {
@@ -23,9 +22,9 @@ bool analysis_open_cpu(struct analysis *analysis, struct database *database, int
     return true;
 }
 
-struct trace_step analysis_step(const struct analysis *analysis, size_t instruction)
+const struct trace_step *analysis_step(const struct analysis *analysis, size_t instruction)
 {
-    return *translator_step(analysis->translator, instruction);
+    return translator_step(analysis->translator, instruction);
 }
 
 double analysis_measured(const struct analysis *analysis)
@@ -100,6 +99,18 @@ void subject_list_forms(const struct subject *subject, struct database *database
     machine_free(&blank);
 }
 
+static void add_premises(struct analysis *analysis)
+{
+    assumption_list *assumptions = &analysis->prediction.assumptions;
+    if (analysis->lines.count < analysis->body.count)
+        assumption_add(assumptions, ASSUMED_DATA, WHOLE_LOOP,
+                       "one %s runs %zu instructions, given the registers that `measure` starts "
+                       "with; --reg changes them, and --loops explains each loop",
+                       wording_per(analysis), analysis->body.count);
+    assumption_add(assumptions, ASSUMED_DATA, WHOLE_LOOP,
+                   "code and data are in the L1 caches, and branches are predicted");
+}
+
 /* Returns the status. */
 static const char *predict(struct analysis *analysis, enum detail detail)
 {
@@ -108,6 +119,13 @@ static const char *predict(struct analysis *analysis, enum detail detail)
     if (subject->problem) {
         buffer_append_text(&analysis->error, subject->problem);
         return "skipped";
+    }
+    if (subject->trace && subject->trace->is_cut_short) {
+        buffer_printf(&analysis->error,
+                      "one %s could not be followed beyond %zu instructions; --loops explains its "
+                      "loops, and --reg can give it smaller counts",
+                      wording_per(analysis), subject->trace->steps.count);
+        return "failed";
     }
     if (!translate(analysis->translator, subject, &analysis->body, &error)) {
         buffer_append_text(&analysis->error, error.message);
@@ -124,8 +142,7 @@ static const char *predict(struct analysis *analysis, enum detail detail)
     analysis->predicted = analysis->prediction.cycles;
     if (detail >= DETAIL_REASONS) {
         lines_find(analysis);
-        assumption_add(&analysis->prediction.assumptions, ASSUMED_DATA, WHOLE_LOOP,
-                       "code and data are in the L1 caches, and branches are predicted");
+        add_premises(analysis);
     }
     status = "ok";
     ARRAY_EACH(assumption, &analysis->prediction.assumptions) {

@@ -72,7 +72,7 @@ void analysis_close_cpu(struct analysis *analysis);
 void subject_list_forms(const struct subject *subject, struct database *database, text_list *names);
 
 /* The address and the bytes of an instruction of the body. */
-struct trace_step analysis_step(const struct analysis *analysis, size_t instruction);
+const struct trace_step *analysis_step(const struct analysis *analysis, size_t instruction);
 /* The subject's, if it was measured on this CPU; else NAN. */
 double analysis_measured(const struct analysis *analysis);
 /* Whether the figure would be another, were this assumption wrong or this gap filled. */

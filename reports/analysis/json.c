@@ -89,10 +89,10 @@ static void put_instructions(struct writer *writer)
     struct port_pressure *pressures = lines_sum_pressures(analysis);
     ARRAY_EACH(line, &analysis->lines) {
         const struct instruction_cost *cost = &analysis->prediction.costs.items[line->instruction];
-        struct trace_step step = analysis_step(analysis, line->instruction);
+        const struct trace_step *step = analysis_step(analysis, line->instruction);
         begin(writer, NULL, "{");
-        put(writer, "address", value_size(step.address));
-        put(writer, "bytes", value_blob((struct bytes){step.code, step.size}));
+        put(writer, "address", value_size(step->address));
+        put(writer, "bytes", value_blob((struct bytes){step->code, step->size}));
         wording_instruction(&writer->text, analysis, line->instruction);
         put_text(writer, "text");
         put(writer, "form",

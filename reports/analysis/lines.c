@@ -46,7 +46,7 @@ void lines_find(struct analysis *analysis)
 {
     struct lookup addresses = {0};
     for (size_t i = 0; i < analysis->body.count; i++) {
-        uint64_t address = analysis_step(analysis, i).address;
+        uint64_t address = analysis_step(analysis, i)->address;
         struct bytes key = {(const uint8_t *)&address, sizeof address};
         const uint32_t *known = lookup_find(&addresses, key);
         size_t position = known ? *known : analysis->lines.count;

@@ -58,8 +58,8 @@ void wording_advice(struct buffer *text, const struct analysis *analysis)
 
 void wording_instruction(struct buffer *text, const struct analysis *analysis, size_t instruction)
 {
-    struct trace_step step = analysis_step(analysis, instruction);
-    listing_append_instruction(text, (struct bytes){step.code, step.size}, step.address);
+    const struct trace_step *step = analysis_step(analysis, instruction);
+    listing_append_instruction(text, (struct bytes){step->code, step->size}, step->address);
 }
 
 void wording_ports(struct buffer *text, const struct machine *machine, const struct port_use *uses,
