@@ -173,8 +173,7 @@ static void put_costs(struct grid *grid, const struct panel *panel, size_t cpu, 
 static void put_instruction(struct grid *grid, const struct analysis *analysis, size_t line)
 {
     size_t instruction = analysis->lines.items[line].instruction;
-    buffer_printf(&grid->cell, "%2llx",
-                  (unsigned long long)analysis_step(analysis, instruction)->address);
+    wording_place(&grid->cell, analysis, instruction);
     grid_put(grid, "at");
     wording_instruction(&grid->cell, analysis, instruction);
     grid_put(grid, "instruction");
@@ -246,11 +245,6 @@ static void print_assumptions(const struct panel *panel, const struct analysis *
             continue;
         if (count++ == 0)
             print_heading(panel, analysis, are_doubts ? "Unknown" : "Assumed", ":");
-        if (assumption->instruction != WHOLE_LOOP)
-            buffer_printf(
-                &text, "at %llx: ",
-                (unsigned long long)analysis_step(analysis, (size_t)assumption->instruction)
-                    ->address);
         buffer_append_text(&text, assumption->text);
         print_line("  - ", &text);
     }

@@ -10,6 +10,7 @@ struct trace_step {
     bool is_taken;
     bool is_erratic;      /* a branch that data sends both ways, or whose direction is a guess */
     bool is_exact;        /* the two addresses are certain */
+    uint64_t listed_at;   /* the address that a disassembler shows for the user's file */
     uint64_t load, store; /* the addresses that it accesses, or 0 */
 };
 

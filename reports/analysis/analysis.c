@@ -27,6 +27,11 @@ const struct trace_step *analysis_step(const struct analysis *analysis, size_t i
     return translator_step(analysis->translator, instruction);
 }
 
+bool analysis_is_callers(const struct analysis *analysis, size_t instruction)
+{
+    return analysis->subject->is_call && instruction == 0;
+}
+
 double analysis_measured(const struct analysis *analysis)
 {
     const struct subject_timing *timing = &analysis->subject->timing;
@@ -77,11 +82,19 @@ static const char *check_forms(struct analysis *analysis)
     return "failed";
 }
 
+static bool is_cut_short(const struct subject *subject)
+{
+    return subject->trace && subject->trace->is_cut_short;
+}
+
+/* Code that would crash before its first pass ends is read as it is written. */
 static bool translate(struct translator *translator, const struct subject *subject,
                       struct loop_body *body, struct error *error)
 {
-    return translator_read(translator, &(struct pass_code){subject->code, subject->trace}, body,
-                           error);
+    return translator_read(
+        translator,
+        &(struct pass_code){subject->code, is_cut_short(subject) ? NULL : subject->trace}, body,
+        error);
 }
 
 void subject_list_forms(const struct subject *subject, struct database *database, text_list *names)
@@ -104,8 +117,7 @@ static void add_premises(struct analysis *analysis)
     assumption_list *assumptions = &analysis->prediction.assumptions;
     if (analysis->lines.count < analysis->body.count)
         assumption_add(assumptions, ASSUMED_DATA, WHOLE_LOOP,
-                       "one %s runs %zu instructions, given the registers that `measure` starts "
-                       "with; --reg changes them, and --loops explains each loop",
+                       "one %s runs %zu instructions; --loops explains each of its loops",
                        wording_per(analysis), analysis->body.count);
     assumption_add(assumptions, ASSUMED_DATA, WHOLE_LOOP,
                    "code and data are in the L1 caches, and branches are predicted");
@@ -120,10 +132,11 @@ static const char *predict(struct analysis *analysis, enum detail detail)
         buffer_append_text(&analysis->error, subject->problem);
         return "skipped";
     }
-    if (subject->trace && subject->trace->is_cut_short) {
+    if (is_cut_short(subject) &&
+        (subject->is_call || subject->trace->steps.count > subject->code.size)) {
         buffer_printf(&analysis->error,
-                      "one %s could not be followed beyond %zu instructions; --loops explains its "
-                      "loops, and --reg can give it smaller counts",
+                      "one %s could not be followed beyond %zu instructions; --reg and --buffer "
+                      "give it other arguments, and --loops explains its loops",
                       wording_per(analysis), subject->trace->steps.count);
         return "failed";
     }
@@ -140,6 +153,10 @@ static const char *predict(struct analysis *analysis, enum detail detail)
         return "failed";
     }
     analysis->predicted = analysis->prediction.cycles;
+    if (is_cut_short(subject))
+        assumption_add(&analysis->prediction.assumptions, ASSUMED_BRANCH, WHOLE_LOOP,
+                       "it seems to crash or stop as `measure` starts it, so its addresses and "
+                       "branches are not known");
     if (detail >= DETAIL_REASONS) {
         lines_find(analysis);
         add_premises(analysis);

@@ -73,6 +73,8 @@ void subject_list_forms(const struct subject *subject, struct database *database
 
 /* The address and the bytes of an instruction of the body. */
 const struct trace_step *analysis_step(const struct analysis *analysis, size_t instruction);
+/* Whether it is the call of a function, and so not in the user's code. */
+bool analysis_is_callers(const struct analysis *analysis, size_t instruction);
 /* The subject's, if it was measured on this CPU; else NAN. */
 double analysis_measured(const struct analysis *analysis);
 /* Whether the figure would be another, were this assumption wrong or this gap filled. */

@@ -91,7 +91,9 @@ static void put_instructions(struct writer *writer)
         const struct instruction_cost *cost = &analysis->prediction.costs.items[line->instruction];
         const struct trace_step *step = analysis_step(analysis, line->instruction);
         begin(writer, NULL, "{");
-        put(writer, "address", value_size(step->address));
+        put(writer, "address",
+            analysis_is_callers(analysis, line->instruction) ? value_null()
+                                                             : value_size(step->listed_at));
         put(writer, "bytes", value_blob((struct bytes){step->code, step->size}));
         wording_instruction(&writer->text, analysis, line->instruction);
         put_text(writer, "text");

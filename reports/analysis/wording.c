@@ -59,7 +59,14 @@ void wording_advice(struct buffer *text, const struct analysis *analysis)
 void wording_instruction(struct buffer *text, const struct analysis *analysis, size_t instruction)
 {
     const struct trace_step *step = analysis_step(analysis, instruction);
-    listing_append_instruction(text, (struct bytes){step->code, step->size}, step->address);
+    listing_append_instruction(text, (struct bytes){step->code, step->size}, step->listed_at);
+}
+
+void wording_place(struct buffer *text, const struct analysis *analysis, size_t instruction)
+{
+    if (!analysis_is_callers(analysis, instruction))
+        buffer_printf(text, "%llx",
+                      (unsigned long long)analysis_step(analysis, instruction)->listed_at);
 }
 
 void wording_ports(struct buffer *text, const struct machine *machine, const struct port_use *uses,

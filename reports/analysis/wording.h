@@ -17,6 +17,8 @@ void wording_limit(struct buffer *text, const struct analysis *analysis, const s
 /* What a fix of the bottleneck can gain, in a sentence or two. */
 void wording_advice(struct buffer *text, const struct analysis *analysis);
 void wording_instruction(struct buffer *text, const struct analysis *analysis, size_t instruction);
+/* Its address in hexadecimal, unless it is the caller's. */
+void wording_place(struct buffer *text, const struct analysis *analysis, size_t instruction);
 /* Such as 1*FP01+2*LD01, or "none". */
 void wording_ports(struct buffer *text, const struct machine *machine, const struct port_use *uses,
                    size_t count);

@@ -124,7 +124,7 @@ static void ok_rests_on_nothing_unknown(void)
     const struct program *partly = EXPECT(0, "analyze", "imul rax, rax; sub rbx, rcx");
     CHECK_CONTAINS(OUTPUT(partly), "uncertain");
     CHECK_CONTAINS(OUTPUT(partly), "perhaps 3.00 cycles");
-    CHECK_CONTAINS(OUTPUT(partly), "Unknown:\n  - at 4: `sub r64, r64` was not measured");
+    CHECK_CONTAINS(OUTPUT(partly), "Unknown:\n  - `sub r64, r64` was not measured");
     CHECK_CONTAINS(OUTPUT(partly), "?  ?");
     CHECK_CONTAINS(ERRORS(partly), "opsweep sweep --filter 'sub r64, r64'\n");
     CHECK_CONTAINS(ERRORS(EXPECT(0, "analyze", "--brief", "imul rax, rax; sub rbx, rcx")),
@@ -140,6 +140,29 @@ static void ok_rests_on_nothing_unknown(void)
     CHECK(!strstr(ERRORS(json), "--filter 'vpaddd"));
 }
 
+static void a_call_counts_each_pass_of_its_loop(void)
+{
+    static const char counts[] = "value ->> 'address', value ->> 'text', value ->> 'times'";
+    create(DB);
+    test_write_file("f.s", ".intel_syntax noprefix\n.type g, @function\ng: ret\n.size g, 1\n"
+                           ".type f, @function\nf: xor eax, eax\n1: imul rax, rax\ndec rdi\n"
+                           "jnz 1b\nret\n.size f, . - f\n");
+    const struct program *json = EXPECT(0, "analyze", "--file", "f.s", "--function", "f", "--reg",
+                                        "rdi=50", "--format=json");
+    CHECK_TEXT(
+        pick(json, "$[0].instructions", counts),
+        "|call 1|1\n1|xor eax, eax|1\n3|imul rax, rax|50\n7|dec rdi|50\n10|jne 3|50\n12|ret|1");
+    CHECK_TEXT(pick(json, "$", "value ->> 'per', value ->> 'predicted' BETWEEN 50 AND 170"),
+               "call|1");
+    json = EXPECT(0, "analyze", "--file", "f.s", "--loops", "--format=json");
+    CHECK_TEXT(pick(json, "$[0].instructions", counts),
+               "3|imul rax, rax|1\n7|dec rdi|1\n10|jne 3|1");
+    CHECK_TEXT(pick(json, "$", "value ->> 'per', value ->> 'predicted'"), "pass|3");
+    CHECK_CONTAINS(
+        ERRORS(EXPECT(1, "analyze", "--file", "f.s", "--function", "f", "--reg", "rdi=999999")),
+        "one call could not be followed");
+}
+
 static void nothing_is_run_or_written(void)
 {
     struct buffer before = {0};
@@ -151,9 +174,10 @@ static void nothing_is_run_or_written(void)
     REQUIRE(file_read("locked/a.db", 1 << 24, &before, &error));
     chmod("locked/a.db", 0400);
     chmod("locked", 0500);
-    CHECK_CONTAINS(OUTPUT(EXPECT(0, "analyze", "--db", "locked/a.db", "--reg", "rdi=0",
-                                 "imul rax, rax; add rbx, [rdi]")),
-                   "3.00 cycles");
+    const char *text = OUTPUT(EXPECT(0, "analyze", "--db", "locked/a.db", "--reg", "rdi=0",
+                                     "imul rax, rax; add rbx, [rdi]"));
+    CHECK_CONTAINS(text, "perhaps 3.00 cycles");
+    CHECK_CONTAINS(text, "it seems to crash");
     chmod("locked", 0700);
     REQUIRE(file_read("locked/a.db", 1 << 24, &after, &error));
     CHECK(before.size == after.size && memcmp(before.data, after.data, after.size) == 0);
@@ -280,6 +304,7 @@ static void the_page_works_in_a_browser(void)
 const struct test tests[] = {TEST(the_table_explains_a_loop),
                              TEST(json_has_all_of_it),
                              TEST(ok_rests_on_nothing_unknown),
+                             TEST(a_call_counts_each_pass_of_its_loop),
                              TEST(nothing_is_run_or_written),
                              TEST(without_a_sweep_it_gives_the_command),
                              TEST(cpus_stand_side_by_side),

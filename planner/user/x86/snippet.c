@@ -71,6 +71,25 @@ static bool is_function(const struct unit *unit, const struct choice *choice,
             functions_is_closed(image_bytes(image, body->address, body->size)));
 }
 
+/* Copies of straight code and the call of a function run outside the image. */
+static void find_listed_addresses(struct user_snippet *snippet, const struct image *image,
+                                  uint64_t start)
+{
+    if (snippet->trace.steps.count == 0)
+        return;
+    const struct trace_step *entry =
+        &snippet->trace.steps
+             .items[snippet->shape == SNIPPET_CALL && snippet->trace.steps.count > 1];
+    uint64_t shift = image_file_address(image, start) - entry->address;
+    ARRAY_EACH(step, &snippet->trace.steps) {
+        bool is_moved = snippet->shape == SNIPPET_STRAIGHT
+                            ? step->address - entry->address < snippet->original.size
+                            : snippet->shape == SNIPPET_CALL && !image_holds(image, step->address);
+        step->listed_at =
+            is_moved ? step->address + shift : image_file_address(image, step->address);
+    }
+}
+
 static bool build(struct unit *unit, const struct choice *choice, struct user_snippet *snippet,
                   struct error *error)
 {
@@ -101,6 +120,7 @@ static bool build(struct unit *unit, const struct choice *choice, struct user_sn
               unit_check_uses(unit, &image, &wanted, request.is_function, &notes, error) &&
               (loop_build(&request, snippet, error) ||
                unit_blame(unit, choice->region ? choice->region->first_line : 0, error));
+    find_listed_addresses(snippet, &image, choice->code.address);
     if (unit->body.guessed_comments)
         user_snippet_add_note(snippet, "text after a semicolon was read as a comment");
     ARRAY_EACH(note, &notes)

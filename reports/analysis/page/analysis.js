@@ -1,7 +1,7 @@
 // Shows what `opsweep analyze --format json` prints. docs/analyze.md describes its members.
 
 /**
- * @typedef {{address: number, text: string, form: string, times: number, uops: ?number, ports: ?string,
+ * @typedef {{address: ?number, text: string, form: string, times: number, uops: ?number, ports: ?string,
  *   latency: ?number, traits: string[], is_limiting: boolean, pressure: Object<string, number>}} Instruction
  * @typedef {{instruction: number, cycles: number, through: string, passes: number}} Link
  * @typedef {{instruction: number, pass: number, dispatched: number, ready: number, issued: number,
@@ -53,7 +53,7 @@ function listInstructions(instructions, headings, cellsOf, lastRow) {
   return make('div', {class: 'scrolls'}, make('table', {},
     make('tr', {}, make('th', {}, 'at'), make('th', {}, 'instruction'), headings),
     instructions.map((one) => make('tr', {class: one.is_limiting ? 'limiting' : null},
-      make('td', {class: 'name faint'}, one.address.toString(16)), make('td', {}, code(one)), cellsOf(one))),
+      make('td', {class: 'name faint'}, one.address?.toString(16)), make('td', {}, code(one)), cellsOf(one))),
     lastRow));
 }
 

@@ -36,7 +36,7 @@ static void trace_straight(struct trace *trace, struct bytes code)
     for (size_t offset = 0; offset < code.size;) {
         struct decoded_instruction decoded;
         struct trace_step *step = ARRAY_PUSH(&trace->steps);
-        *step = (struct trace_step){offset};
+        *step = (struct trace_step){offset, .listed_at = offset};
         if (!instruction_decode(&decoded, (struct bytes){code.data + offset, code.size - offset}))
             return;
         memcpy(step->code, code.data + offset, step->size = decoded.size);
@@ -83,7 +83,7 @@ static bool decode_all(struct translator *translator, struct error *error)
         if (step->is_erratic)
             assumption_add(&translator->assumptions, ASSUMED_BRANCH, (int)i,
                            "data decides the branch at %#llx: always %s, and never mispredicted",
-                           (unsigned long long)step->address,
+                           (unsigned long long)step->listed_at,
                            step->is_taken ? "taken" : "not taken");
         find_form(translator, &decoded->form, instruction);
     }
