@@ -5,6 +5,7 @@
 const char *const fact_names[FACT_COUNT] = {
     [FACT_DISPATCH_WIDTH] = "dispatch_width",
     [FACT_ACCESSES_PER_CYCLE] = "accesses_per_cycle",
+    [FACT_VECTOR_ACCESSES_PER_CYCLE] = "vector_accesses_per_cycle",
     [FACT_STORES_PER_CYCLE] = "stores_per_cycle",
     [FACT_SCATTERED_STORES_PER_CYCLE] = "scattered_stores_per_cycle",
     [FACT_STORE_COMMIT_BLOCK] = "store_commit_block",
@@ -21,6 +22,7 @@ const char *const fact_names[FACT_COUNT] = {
     [FACT_STORE_FORWARDING_FAILURE] = "store_forwarding_failure",
     [FACT_STORE_FORWARDING_FAILURE_INTERVAL] = "store_forwarding_failure_interval",
     [FACT_STORE_FORWARDING_SAME_ADDRESS] = "store_forwarding_same_address",
+    [FACT_STORE_FORWARDING_UPDATE] = "store_forwarding_update",
     [FACT_PAGE_ALIASING_PENALTY] = "page_aliasing_penalty",
     [FACT_LOAD_ACROSS_LINE] = "load_across_line",
     [FACT_VECTOR_LOAD_ACROSS_LINE] = "vector_load_across_line",
@@ -28,7 +30,7 @@ const char *const fact_names[FACT_COUNT] = {
     [FACT_STORE_ACROSS_LINE] = "store_across_line",
     [FACT_VECTOR_STORE_ACROSS_LINE] = "vector_store_across_line",
     [FACT_STORE_ACROSS_PAGE] = "store_across_page",
-    [FACT_DEPENDENT_PAIR_PENALTY] = "dependent_pair_penalty",
+    [FACT_LOADED_PAIR_PENALTY] = "loaded_pair_penalty",
     [FACT_BYPASS_INTEGER_FADD] = "bypass_integer_fadd",
     [FACT_BYPASS_INTEGER_FMUL] = "bypass_integer_fmul",
     [FACT_BYPASS_SHUFFLE_FADD] = "bypass_shuffle_fadd",
@@ -43,7 +45,7 @@ const char *const curve_names[CURVE_COUNT] = {
     [CURVE_LINE] = "line_cycles",
     [CURVE_LOOP] = "loop_cycles",
     [CURVE_STORE_LINE] = "store_line_cycles",
-    [CURVE_PARALLEL_CHAIN] = "parallel_chain_cycles",
+    [CURVE_DEPENDENT_PAIR] = "dependent_pair_cycles",
     [CURVE_CONSTANT_CHAIN] = "constant_chain_cycles",
 };
 

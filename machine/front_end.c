@@ -25,6 +25,18 @@ static double crowded_line_cycles(const struct machine *machine, double slots)
     return cycles > clear_excess * fmax(1, run_cycles(machine, slots)) ? cycles : 0;
 }
 
+/* An instruction with two constants can use the room of one with none. */
+struct entries {
+    double instructions, constants;
+};
+
+static double count_entries(struct entries *entries, const struct loop_instruction *instruction)
+{
+    entries->instructions += !instruction->is_fused;
+    entries->constants += instruction->constants;
+    return fmax(entries->instructions, entries->constants);
+}
+
 static void add_limit(struct workspace *workspace, double cycles, const char *cause)
 {
     workspace_add_limit(workspace, (struct limit){LIMIT_FRONT_END, cycles, cause});
@@ -37,17 +49,17 @@ static void add_branching(struct workspace *workspace, size_t last_taken)
     double dispatch = 0;
     double fetching = 0;
     double run = 0;
-    double in_line = 0;
+    struct entries line = {0};
     unsigned taken = 0;
     for (size_t step = 1; step <= body->count; step++) {
         size_t i = (last_taken + step) % body->count;
         const struct loop_instruction *instruction = &body->instructions[i];
         run += workspace->prediction->costs.items[i].slots;
-        in_line += !instruction->is_fused;
+        double in_line = count_entries(&line, instruction);
         if (instruction->is_taken ||
             instruction->address % LINE_SIZE + instruction->size >= LINE_SIZE) {
             fetching += crowded_line_cycles(machine, in_line);
-            in_line = 0;
+            line = (struct entries){0};
         }
         if (instruction->is_taken) {
             dispatch += run_cycles(machine, run);
@@ -70,17 +82,18 @@ static void add_straight(struct workspace *workspace, double slots)
     const struct machine *machine = workspace->machine;
     const struct measured_curve *curve = &machine->curves[CURVE_LINE];
     double lines = 0;
+    struct entries pass = {0};
     double entries = 0;
     for (size_t i = 0; i < workspace->body->count; i++) {
         lines += (double)workspace->body->instructions[i].size / LINE_SIZE;
-        entries += !workspace->body->instructions[i].is_fused;
+        entries = count_entries(&pass, &workspace->body->instructions[i]);
     }
     add_limit(workspace, slots * machine->slot_cycles, "dispatch");
     if (curve->count == 0 || entries < curve->x[0] * lines)
         return;
     double in_line = fmin(entries / lines, curve->x[curve->count - 1]);
     double fetching = measured_curve_at(curve, in_line) * entries / in_line;
-    if (fetching > 1.02 * entries * machine->slot_cycles)
+    if (fetching > 1.02 * slots * machine->slot_cycles)
         add_limit(workspace, fetching, "many instructions in one line of code");
 }
 

@@ -84,6 +84,8 @@ static void add_forwarding(struct builder *builder, struct forwarding found)
     double cycles = forwarding_cycles(builder, &workspace->body->instructions[found.store]);
     if (found.meeting == MEETING_RENAMED) {
         cycles = fmax(0, facts[FACT_STORE_FORWARDING_SAME_ADDRESS]);
+    } else if (found.meeting == MEETING_FORWARDED && builder->instruction->is_update) {
+        cycles = fmin(cycles, facts[FACT_STORE_FORWARDING_UPDATE] - 1);
     } else if (found.meeting == MEETING_ALIAS) {
         cycles = workspace->load_latency + facts[FACT_PAGE_ALIASING_PENALTY];
     } else if (found.meeting == MEETING_FAILED) {

@@ -58,6 +58,7 @@ struct loop_instruction {
     /* A register that a uop of the core's own must bring up to date first. */
     uint8_t synchronised;
     bool synchronises;
+    uint8_t constants;    /* that each need an entry where the front end fetches from, if any do */
     double extra_slots;   /* beyond its form's */
     bool is_idiom;        /* it has no inputs, though its form has */
     bool is_fused;        /* into the next, with which it shares a slot and a uop */

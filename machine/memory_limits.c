@@ -51,8 +51,8 @@ static double commit_cycles(const struct workspace *workspace)
     const struct machine *machine = workspace->machine;
     size_t count = workspace->stores.count;
     double least = 1 / machine->facts[FACT_STORES_PER_CYCLE];
-    double alone =
-        fmax(least, measured_curve_at(&machine->curves[CURVE_STORE_LINE], count_lines(workspace)));
+    double alone = fmax(least, measured_curve_at(&machine->curves[CURVE_STORE_LINE], 0));
+    double changes = 0;
     uint64_t block = (uint64_t)fmax(1, fmin(machine->facts[FACT_STORE_COMMIT_BLOCK], LINE_SIZE));
     double cycles = 0;
     bool has_room = false; /* beside the last store */
@@ -66,10 +66,13 @@ static double commit_cycles(const struct workspace *workspace)
         cycles += (1 - access_crossing_share(store, LINE_SIZE)) *
                       (joins ? fmax(0, 2 * least - alone) : alone) +
                   crossing_cycles(machine, store);
+        changes += step >= 2 * count && place != last;
         has_room = !joins;
         last = place;
     }
-    return cycles / 2;
+    return fmax(cycles, changes * measured_curve_at(&machine->curves[CURVE_STORE_LINE],
+                                                    count_lines(workspace))) /
+           2;
 }
 
 void memory_add_limits(struct workspace *workspace)
@@ -77,11 +80,14 @@ void memory_add_limits(struct workspace *workspace)
     const struct machine *machine = workspace->machine;
     double loads = 0;
     double stores = 0;
+    double copies[2] = {0}; /* vector loads, and vector stores */
     for (size_t i = 0; i < workspace->body->count; i++) {
         const struct loop_instruction *instruction = &workspace->body->instructions[i];
         const struct machine_form *form = workspace->body->is_unordered ? instruction->form : NULL;
         loads += form ? form->loads : instruction->load.size > 0;
         stores += form ? form->stores : instruction->store.size > 0;
+        copies[0] += instruction->is_vector && instruction->load.size > 0;
+        copies[1] += instruction->is_vector && instruction->store.size > 0;
     }
     add_limit(workspace, (loads + stores) / machine->facts[FACT_ACCESSES_PER_CYCLE],
               "address units");
@@ -92,6 +98,9 @@ void memory_add_limits(struct workspace *workspace)
                   "stores reaching the cache");
         return;
     }
+    add_limit(workspace,
+              2 * fmin(copies[0], copies[1]) / machine->facts[FACT_VECTOR_ACCESSES_PER_CYCLE],
+              "vector loads beside stores");
     add_limit(workspace, commit_cycles(workspace), "stores reaching the cache");
     add_limit(workspace,
               workspace->failed_loads * machine->facts[FACT_STORE_FORWARDING_FAILURE_INTERVAL],

@@ -55,7 +55,7 @@ static void add_ports(struct workspace *workspace, double stores)
             bool is_load = use->ports & workspace->machine->load_ports;
             add_demand(&demands,
                        (struct port_demand){
-                           use->ports, use->cycles * (is_load ? 1 : stretch),
+                           use->ports, use->cycles * (is_load ? 1 : stretch) + use->lost_cycles,
                            frictions[is_load ? FRICTION_BLIND_LOADS : FRICTION_BLIND_UOPS]});
         }
     }

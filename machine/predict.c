@@ -65,8 +65,8 @@ static void add_chain(struct workspace *workspace, bool lists_links)
         workspace->is_paced = chain_find(workspace, false) <= others;
         graph_build(workspace);
     }
-    workspace_add_limit(workspace,
-                        (struct limit){LIMIT_CHAIN, chain_find(workspace, lists_links), "latency"});
+    double chain = chain_find(workspace, lists_links);
+    workspace_add_limit(workspace, (struct limit){LIMIT_CHAIN, chain, "latency"});
 }
 
 void machine_predict(const struct machine *machine, const struct loop_body *body,
@@ -75,8 +75,10 @@ void machine_predict(const struct machine *machine, const struct loop_body *body
     struct workspace *workspace = begin(machine, body, prediction);
     bool has_graph = !body->is_unordered && body->count > 0;
     costs_find(workspace);
-    if (has_graph)
+    if (has_graph) {
         graph_build(workspace);
+        contention_add_losses(workspace);
+    }
     ports_add_limits(workspace);
     front_end_add_limits(workspace);
     memory_add_limits(workspace);

@@ -60,6 +60,7 @@ void workspace_add_limit(struct workspace *workspace, struct limit limit);
 /* The steps, in order. */
 void costs_find(struct workspace *workspace);
 void graph_build(struct workspace *workspace);
+void contention_add_losses(struct workspace *workspace);
 void ports_add_limits(struct workspace *workspace);
 void front_end_add_limits(struct workspace *workspace);
 void memory_add_limits(struct workspace *workspace);

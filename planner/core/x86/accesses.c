@@ -39,6 +39,16 @@ static void build_both(struct core_point *point)
     }
 }
 
+static void build_vector_copies(struct core_point *point)
+{
+    code_add_memory(point->snippet);
+    point->snippet->copies = ACCESSES;
+    for (unsigned i = 0; i < ACCESSES / 2; i++) {
+        code_load(point->snippet, 16, BASE, 16 * i);
+        code_store(point->snippet, 16, BASE, 4 * LINE + 16 * i);
+    }
+}
+
 /* Pairs of stores to the two ends of a block of x bytes, each pair in another block. */
 static void build_store_pairs(struct core_point *point)
 {
@@ -68,6 +78,7 @@ const struct core_fact access_facts[] = {
     ACCESS_RATE("stores_per_cycle", build_stores, WORD, 0, WORD),
     {"accesses_per_cycle", "per cycle", METHOD_RATE, build_both,
      AXIS("stores in 30", 0, 10, 12, 15)},
+    {"vector_accesses_per_cycle", "per cycle", METHOD_RATE, build_vector_copies, ONE_POINT},
     ACCESS_RATE("scattered_stores_per_cycle", build_stores, WORD, LINE + WORD),
     {"store_line_cycles", "cycles", METHOD_CURVE, build_lines_in_turn,
      AXIS("lines in turn", 0, 2, 4, 8, 16, 32)},

@@ -84,6 +84,15 @@ static void build_relative_renaming(struct core_point *point)
     snippet->unroll = 1;
 }
 
+/* The address register is written anew each time, so that no core renames the trip. */
+static void build_update(struct core_point *point)
+{
+    code_add_memory(point->snippet);
+    EMIT(point->snippet, "lea r64, m [base+index]", .registers = {OTHER_BASE},
+         .address = {SHAPE_BASE | SHAPE_INDEX, BASE, RDX});
+    EMIT(point->snippet, "add m32, r32", .registers = {RCX}, AT(OTHER_BASE, 0));
+}
+
 /* Nothing waits for the loads, and each has a line of its own. */
 static void build_independent_failures(struct core_point *point)
 {
@@ -143,6 +152,7 @@ const struct core_fact forwarding_facts[] = {
      .parameter = 0.25},
     {"store_forwarding_failure_interval", "cycles", METHOD_LEAST, build_independent_failures,
      ONE_POINT},
+    {"store_forwarding_update", "cycles", METHOD_LEAST, build_update, ONE_POINT},
     {"page_aliasing_penalty", "cycles", METHOD_EXCESS, build_aliasing, ONE_POINT},
     {"store_forwarding_same_address", "cycles", METHOD_EXCESS, build_same_address, ONE_POINT},
     {"store_forwarding_push_pop", "cycles", METHOD_EXCESS, build_push_and_pop, ONE_POINT},

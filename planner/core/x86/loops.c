@@ -33,7 +33,19 @@ static void build_loop(struct core_point *point)
     point->snippet->traits |= JOB_KEEPS_UNROLL;
 }
 
+/* Four bytes each, where the baseline has a register for the immediate. */
+static void build_two_constants(struct core_point *point)
+{
+    struct snippet *snippet = point->snippet;
+    code_add_memory(snippet);
+    EMIT(snippet, point->is_baseline ? "cmp m32, r32" : "cmp m32, imm8", .registers = {RBP},
+         AT(BASE, 8));
+    snippet_lengthen(snippet, 0, 4);
+}
+
 const struct core_fact loop_facts[] = {
+    {"two_constants_take_entry", "boolean", METHOD_TEST, build_two_constants, ONE_POINT,
+     .parameter = 1.25},
     {"line_cycles", "cycles", METHOD_CURVE, build_line,
      AXIS("instructions in 64 bytes", 0, 12, 13, 14, 15, 16, 17, 18, 19, 20, 22, 24, 25, 26, 28, 30,
           32)},

@@ -2,30 +2,39 @@
 #include "planner/core/x86/code.h"
 
 enum {
-    CONSTANT = 1000, /* so large that no core adds it while renaming, and makes the code long */
+    CONSTANT = 1000, /* makes the code long enough for the front end */
 };
 
-static const uint8_t chains[] = {RAX, RCX, RDX, RBX, RBP, R8, R9, R10};
-
-static void add_sum(struct snippet *snippet, uint8_t to, uint8_t from)
+static void add_constant(struct snippet *snippet, uint8_t to)
 {
-    size_t start = snippet->current->code.size;
-    EMIT(snippet, "add r32, r32", .registers = {to, from});
-    snippet_lengthen(snippet, start, FULL_RATE_LENGTH);
+    EMIT(snippet, "mov r32, imm32", .registers = {to}, .immediate = CONSTANT);
 }
 
-static void build_chains(struct core_point *point)
+static void add_comparison(struct snippet *snippet, uint8_t from)
 {
-    for (unsigned i = 0; i < point->x; i++)
-        add_sum(point->snippet, chains[i], BASE);
+    EMIT(snippet, "cmp r32, imm32", .registers = {from}, .immediate = CONSTANT);
 }
 
-/* In the baseline the comparison reads another register. */
+/* x results, and then a comparison of each. At 0 it is of another register. */
 static void build_pairs(struct core_point *point)
 {
-    EMIT(point->snippet, "mov r32, imm32", .registers = {RAX}, .immediate = CONSTANT);
-    EMIT(point->snippet, "cmp r32, imm32", .registers = {point->is_baseline ? RCX : RAX},
-         .immediate = CONSTANT);
+    static const uint8_t results[] = {RAX, RCX, RDX, RBX, RBP, RSI, RDI, R8, R9, R10, R11};
+    unsigned pairs = point->snippet->copies = point->x > 0 ? point->x : 1;
+    for (unsigned i = 0; i < pairs; i++)
+        add_constant(point->snippet, results[i]);
+    for (unsigned i = 0; i < pairs; i++)
+        add_comparison(point->snippet, point->x > 0 ? results[i] : RCX);
+}
+
+/* A further uop makes the ports the limit. */
+static void build_loaded_pair(struct core_point *point)
+{
+    struct snippet *snippet = point->snippet;
+    code_add_memory(snippet);
+    EMIT(snippet, "mov r32, m32", .registers = {RAX}, AT(BASE, CONSTANT));
+    EMIT(snippet, "xor r32, imm32", .registers = {RAX}, .immediate = CONSTANT);
+    add_comparison(snippet, point->is_baseline ? RCX : RAX);
+    add_constant(snippet, RDX);
 }
 
 static void build_constants(struct core_point *point)
@@ -35,9 +44,9 @@ static void build_constants(struct core_point *point)
 }
 
 const struct core_fact scheduling_facts[] = {
-    {"parallel_chain_cycles", "cycles", METHOD_CURVE, build_chains,
-     AXIS("chains", 0, 1, 2, 3, 4, 5, 6, 7, 8)},
-    {"dependent_pair_penalty", "cycles", METHOD_EXCESS, build_pairs, ONE_POINT},
+    {"dependent_pair_cycles", "cycles", METHOD_CURVE, build_pairs,
+     AXIS("instructions apart", 0, 0, 1, 2, 4, 6, 8, 11)},
+    {"loaded_pair_penalty", "cycles", METHOD_EXCESS, build_loaded_pair, ONE_POINT},
     {"constant_chain_cycles", "cycles", METHOD_CURVE, build_constants,
      AXIS("constant", 0, 1, 16, 64, 256, 512, 1024, 4096)},
     {0},

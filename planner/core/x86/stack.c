@@ -41,6 +41,15 @@ static void build_read_after_pop(struct core_point *point)
     rewind_stack(snippet);
 }
 
+static void build_syncs(struct core_point *point)
+{
+    struct snippet *snippet = point->snippet;
+    code_add_memory(snippet);
+    EMIT(snippet, "pop r64", .registers = {RAX});
+    EMIT(snippet, "cmp r64, r64", .registers = {RSP, BASE});
+    rewind_stack(snippet);
+}
+
 static void build_load_after_pop(struct core_point *point)
 {
     struct snippet *snippet = point->snippet;
@@ -57,5 +66,6 @@ const struct core_fact stack_facts[] = {
      .parameter = (GROUP_SLOTS + 1.0) / GROUP_SLOTS},
     {"stack_sync_for_addresses", "boolean", METHOD_TEST, build_load_after_pop, ONE_POINT,
      .parameter = (GROUP_SLOTS + 1.0) / GROUP_SLOTS},
+    {"stack_sync_interval", "cycles", METHOD_LEAST, build_syncs, ONE_POINT},
     {0},
 };

@@ -37,6 +37,8 @@ void habits_learn(struct habits *habits, struct machine *machine)
         .renames_relative = machine_fact(machine, "memory_renaming_relative") > 0,
         .splits_indexed = machine_fact(machine, "splits_indexed_operand") > 0,
         .splits_relative_immediate = machine_fact(machine, "splits_relative_immediate") > 0,
+        .constants_take_entry = machine_fact(machine, "two_constants_take_entry") > 0,
+        .syncs_form_chain = machine_fact(machine, "stack_sync_interval") > 0.9,
         .fuses_moves = machine_fact(machine, "fuses_mov_add") > 0,
         .scaled_latency = round(fmax(0, scaled - plain)),
         .indexed_latency = round(fmax(0, indexed - plain))};
@@ -128,16 +130,20 @@ static void synchronise_stack(const struct habits *habits,
             offset += decoded[step % count].stack_step;
             continue;
         }
+        const char *mnemonic = decoded[step % count].form.mnemonic;
+        bool only_offsets = text_equal(mnemonic, "lea") ||
+                            (text_equal(mnemonic, "mov") && instruction->store.size == 0);
         bool reads = false;
         bool writes = false;
         for (size_t i = 0; i < instruction->input_count; i++)
             reads |= instruction->inputs[i].number == RSP &&
-                     (instruction->inputs[i].role == INPUT_VALUE ||
-                      (instruction->inputs[i].role == INPUT_ADDRESS && habits->addresses_sync));
+                     instruction->inputs[i].role != INPUT_OLD &&
+                     (habits->addresses_sync ||
+                      (instruction->inputs[i].role == INPUT_VALUE && !only_offsets));
         for (size_t i = 0; i < instruction->output_count; i++)
             writes |= instruction->outputs[i].number == RSP;
         if (reads && offset != 0 && step >= count) {
-            instruction->synchronises = true;
+            instruction->synchronises = writes || habits->syncs_form_chain;
             instruction->synchronised = RSP;
             instruction->extra_slots += habits->stack_sync_takes_slot;
         }
@@ -208,6 +214,9 @@ void habits_apply(const struct habits *habits, const struct decoded_instruction 
         if (shape & SHAPE_INDEX && instructions[i].form && !strchr(instructions[i].form->name, '['))
             instructions[i].load.extra_latency =
                 shape & SHAPE_SCALE ? habits->scaled_latency : habits->indexed_latency;
+        if (habits->constants_take_entry && decoded[i].kind != KIND_NO_OPERATION)
+            instructions[i].constants = (uint8_t)(((shape & (SHAPE_DISP8 | SHAPE_DISP32)) != 0) +
+                                                  has_immediate(&decoded[i].form));
         spell_accesses(habits, &decoded[i], &instructions[i]);
         split(habits, &decoded[i], &instructions[i]);
     }

@@ -9,10 +9,11 @@
 /* Sets up for one machine, and lasts as long as that. */
 struct habits {
     struct machine *machine;
-    bool has_stack_engine, stack_sync_takes_slot, addresses_sync;
+    bool has_stack_engine, stack_sync_takes_slot, addresses_sync, syncs_form_chain;
     bool renames, renames_stack, renames_relative;
     bool splits_indexed, splits_relative_immediate;
     bool fuses_moves;
+    bool constants_take_entry;              /* a displacement together with an immediate */
     double scaled_latency, indexed_latency; /* that such an address adds to a load */
 };
 
