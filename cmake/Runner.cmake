@@ -9,7 +9,8 @@ list(APPEND RUNNER_ONLY_SOURCES collector/x86/harness.c collector/x86/vector_ima
 include(cmake/RunnerMeters.cmake)
 
 add_executable(runner ${RUNNER_ONLY_SOURCES} ${RUNNER_METER_SOURCES}
-               collector/noise.c collector/timing.c collector/x86/reference.c isa/x86/state.c
+               collector/noise.c collector/timing.c collector/warmth.c
+               collector/x86/reference.c isa/x86/state.c
                support/buffer.c support/file.c support/error.c support/memory.c)
 # A snippet may change fs, through which the stack protector reads its canary.
 target_compile_options(runner PRIVATE ${WARNINGS} -O2 -fno-stack-protector -ffunction-sections)

@@ -93,6 +93,7 @@ static bool run_crew(struct database *database, const struct collection *collect
     struct crew crew = {.run_id = collection->run_id,
                         .meter = collection->meter,
                         .width = group->cpu.width,
+                        .traits = group->cpu.has_jump_erratum ? JOB_PADS_BACK_EDGE : 0,
                         .is_interrupted = collection->is_interrupted,
                         .finished_jobs = tally->total - tally->left};
     struct patience patience = collection->patience ? *collection->patience : patience_at_start();

@@ -5,17 +5,17 @@
 #include "collector/protocol.h"
 
 enum {
-    HARNESS_LOOP_INSTRUCTIONS = 2, /* what each iteration adds to the bodies and the rewind */
     HARNESS_MOST_TRIPS = 255,
 };
 
 struct harness {
-    struct job_code code;      /* `unroll` is the number of copies now laid out */
-    uint8_t *setup;            /* the set-up code, which runs into the loop */
-    uint8_t *loop;             /* the first copy of the body */
-    uint8_t *back_edge;        /* the loop's branch */
-    uint64_t *counter;         /* of a loop that counts in memory */
-    uint32_t wide_vector_bits; /* 0 unless it uses units that some CPUs power down */
+    struct job_code code;       /* `unroll` is the number of copies now laid out */
+    uint8_t *setup;             /* the set-up code, which runs into the loop */
+    uint8_t *loop;              /* the first copy of the body */
+    uint8_t *back_edge;         /* the loop's branch */
+    uint64_t *counter;          /* of a loop that counts in memory */
+    uint32_t loop_instructions; /* that each iteration adds to the bodies and the rewind */
+    uint32_t wide_vector_bits;  /* 0 unless it uses units that some CPUs power down */
     /* For a job that has trips: how many make a run, or 0 for as many as are long. */
     uint64_t trips;
 };

@@ -20,5 +20,8 @@ struct reference {
 };
 
 struct reference reference_measure(enum probe probe);
+/* Multiplies vectors of 256 or 512 bits as densely as the core can, for about as long as a sample
+ * takes, and returns the ticks. No instruction of that width asks the core for more power. */
+double reference_wide_burst(unsigned bits);
 /* The clock that the harness reads too. */
 uint64_t reference_ticks(void);

@@ -44,6 +44,8 @@ static bool check_counters(struct shift *shift, struct error *error)
 static bool measure_batch(struct shift *shift, struct error *error)
 {
     const struct worker *worker = shift->worker;
+    ARRAY_EACH(job, &shift->claim.jobs)
+        job->code.traits |= worker->crew->traits;
     /* A retry waits for what the probe cannot see to pass, longer each time. */
     double attempts = shift->claim.jobs.items[0].attempts;
     if (attempts > 0)

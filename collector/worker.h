@@ -14,6 +14,7 @@ struct crew {
     const atomic_bool *is_interrupted;
     atomic_bool must_stop; /* one of them failed or lost its core */
     atomic_llong finished_jobs;
+    uint32_t traits; /* that this CPU adds to every job */
 };
 
 struct worker {

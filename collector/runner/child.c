@@ -117,8 +117,8 @@ _Noreturn void child_run(void)
 {
     close(RUNNER_SOCKET);
     limit_life();
-    struct sampler sampler = {meter_of_kind(exchange->order.meter.kind),
-                              &exchange->report.patience};
+    struct sampler sampler = {meter_of_kind(exchange->order.meter.kind), &exchange->report.patience,
+                              exchange->bursts};
     uint64_t start = reference_ticks();
     const uint8_t *next = exchange->requests;
     for (uint32_t left = exchange->order.job_count; left > 0; left--) {

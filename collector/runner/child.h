@@ -2,9 +2,11 @@
 #pragma once
 
 #include "collector/protocol.h"
+#include "collector/warmth.h"
 
 /* Shared with the child, because private pages would be copied after every fork. */
 struct exchange {
+    struct warmth bursts[2];
     struct runner_order order;
     struct runner_report report;
     uint8_t replies[ORDER_MAX_JOBS * sizeof(struct runner_reply)];

@@ -45,7 +45,7 @@ struct counted_loop counter_meter_loop(const struct harness *harness)
 {
     const struct job_code *code = &harness->code;
     uint64_t instructions = (uint64_t)code->unroll * code->body_instructions +
-                            code->rewind_instructions + HARNESS_LOOP_INSTRUCTIONS;
+                            code->rewind_instructions + harness->loop_instructions;
     return (struct counted_loop){.begin = begin,
                                  .prepare = prepare,
                                  .run = enter,

@@ -15,8 +15,9 @@ enum {
     SHORT_RUN_CYCLES = 1500,
     /* Beyond this the loop's own cost is negligible, and more copies only make pacing coarse. */
     ITERATION_CYCLES = 800,
-    WIDE_VECTOR_WARM_UP_CYCLES = 40000,
     MOST_TRIPS = 64,
+    /* Pacing a wide loop that is slower than this has warmed the core up. */
+    SELF_WARMING_CYCLES = 3000000,
     HOPELESS_REJECTIONS = 8, /* in a row */
     SAMPLES_ON_A_BUSY_CORE = 5,
     FRESH_TICKS = 25000, /* for so long the last job's calibration serves the next */
@@ -32,6 +33,9 @@ struct attempt {
     struct runner_reply *reply;
     double iteration_cycles, sample_cycles;
     double waited_ticks;
+    /* Of a job that warms the core up with its own code: */
+    uint64_t warming_iterations;
+    struct warmth warmth;
     uint32_t rejections_in_a_row, switches_in_a_row;
     /* As they were before the next sample: */
     struct reference reference;
@@ -136,15 +140,60 @@ static void read_sample(struct attempt *attempt, struct sample *sample, struct t
     sample->page_faults = (uint32_t)(attempt->tallies.page_faults - earlier.page_faults);
 }
 
-/* A new process has page faults to take and no earlier calibrations, counters listen for lasting
- * misses in their first reading, and some CPUs power their wide units up only after a while. */
-static void warm_up(struct attempt *attempt)
+static double run_own_code(const void *context)
+{
+    const struct attempt *attempt = context;
+    return harness_run(attempt->harness, attempt->warming_iterations);
+}
+
+static double run_burst(const void *harness)
+{
+    return reference_wide_burst(((const struct harness *)harness)->wide_vector_bits);
+}
+
+/* A sweep has no time to watch each job, and one that needs more power than the job before it would
+ * be throttled afresh. So bursts hold the core at the most that the width can need. They cannot
+ * speak for tiles, and users' code must run at the clock speed that it would have by itself. */
+static bool needs_own_warm_up(const struct harness *harness)
+{
+    return harness->wide_vector_bits > 512 ||
+           (harness->wide_vector_bits > 0 && harness->code.traits & JOB_IS_USERS_CODE);
+}
+
+static void keep_warm(struct attempt *attempt)
+{
+    const struct harness *harness = attempt->harness;
+    bool has_waited = false;
+    if (attempt->warming_iterations > 0)
+        has_waited = warmth_ensure(&attempt->warmth, run_own_code, attempt);
+    else if (harness->wide_vector_bits > 0 && !needs_own_warm_up(harness))
+        has_waited = warmth_ensure(&attempt->sampler->bursts[harness->wide_vector_bits > 256],
+                                   run_burst, harness);
+    if (has_waited)
+        calibrate(attempt);
+}
+
+/* A pace that was found while the core was throttled would make the samples too short. */
+static void warm_up_and_choose_pace(struct attempt *attempt)
+{
+    if (needs_own_warm_up(attempt->harness)) {
+        choose_pace(attempt);
+        if (attempt->iteration_cycles > SELF_WARMING_CYCLES)
+            return;
+        double iterations = ceil(attempt->sample_cycles / attempt->iteration_cycles);
+        bool has_trips = harness_has_trips(&attempt->harness->code);
+        attempt->warming_iterations =
+            (uint64_t)(has_trips ? fmin(iterations, MOST_TRIPS) : iterations);
+    }
+    keep_warm(attempt);
+    choose_pace(attempt);
+}
+
+/* A new process has page faults to take and no earlier calibrations, and counters listen for
+ * lasting misses in their first reading. */
+static void rehearse(struct attempt *attempt)
 {
     struct sampler *sampler = attempt->sampler;
-    const struct harness *harness = attempt->harness;
-    if (harness->wide_vector_bits > sampler->warm_vector_bits)
-        harness_run(harness,
-                    (uint64_t)ceil(WIDE_VECTOR_WARM_UP_CYCLES / attempt->iteration_cycles));
     if (!sampler->has_run || sampler->meter->open)
         read_sample(attempt, &attempt->reply->samples[0], &attempt->timings[0]);
     for (size_t i = 0; i < RECENT_CLOCKS && !sampler->has_run && sampler->meter->reads_ticks; i++) {
@@ -152,19 +201,20 @@ static void warm_up(struct attempt *attempt)
         if (is_quiet(attempt, &attempt->reference))
             timing_remember(&sampler->clocks, attempt->reference.ticks_per_cycle);
     }
-    sampler->warm_vector_bits = harness->wide_vector_bits;
     sampler->has_run = true;
     attempt->tallies = tallies_read();
 }
 
 static void take_sample(struct attempt *attempt)
 {
+    keep_warm(attempt);
     const struct runner_request *request = attempt->request;
     size_t index = attempt->reply->sample_count++;
     struct sample *sample = &attempt->reply->samples[index];
     const struct reference before = attempt->reference;
     uint64_t start = reference_ticks();
     read_sample(attempt, sample, &attempt->timings[index]);
+    attempt->warmth.ran_at = reference_ticks();
     sample->rejection =
         noise_judge_sample(sample, attempt->sampler->meter->reads_ticks, request->quiet_probe);
     bool is_accepted = sample->rejection == SAMPLE_ACCEPTED;
@@ -234,8 +284,8 @@ void sampler_run(struct sampler *sampler, struct harness *harness,
     else
         calibrate(&attempt);
     wait_for_quiet(&attempt);
-    choose_pace(&attempt);
-    warm_up(&attempt);
+    warm_up_and_choose_pace(&attempt);
+    rehearse(&attempt);
     reply->sample_count = 0;
     do
         take_sample(&attempt);

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "collector/harness.h"
+#include "collector/warmth.h"
 
-/* What lasts from one job of a process to the next. All but the first two fields start zeroed. */
+/* What lasts from one job of a process to the next. All but the first three fields start zeroed. */
 struct sampler {
     const struct meter *meter;
     struct patience *patience;
+    struct warmth *bursts; /* of 256 and of 512 bits; they outlast the process */
     bool has_run;
-    uint32_t warm_vector_bits;
     struct recent_clocks clocks;
     struct reference last_reference;
     uint64_t ended_at; /* in ticks */

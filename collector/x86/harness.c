@@ -4,6 +4,7 @@
 #include "collector/x86/switch.h"
 #include "collector/x86/tape.h"
 #include "collector/x86/vector_image.h"
+#include "isa/x86/jump_padding.h"
 
 #include <asm/hwcap2.h>
 #include <asm/prctl.h>
@@ -19,7 +20,7 @@
 
 enum {
     PAGE = STATE_PAGE,
-    LOOP_END_SIZE = 32, /* the count, the branch and the jump back to switch_return */
+    LOOP_END_SIZE = 48, /* padding, the count, the branch and the jump back to switch_return */
     USER_FLAGS = FLAGS_ARITHMETIC | 1 << 10,
     REQUEST_STATE_PERMISSION = 0x1023, /* ARCH_REQ_XCOMP_PERM */
     TILE_DATA_COMPONENT = 18,
@@ -92,13 +93,26 @@ static void put_far_jump(uint8_t *at, void (*target)(void))
     put(put(at, jmp_through_next_word, sizeof jmp_through_next_word), &target, sizeof target);
 }
 
+/* The count fuses with the jump, so the two move as one. */
+static uint8_t *pad_back_edge(struct harness *harness, uint8_t *at)
+{
+    const struct job_code *code = &harness->code;
+    const size_t jnz_size = 6;
+    size_t size = jnz_size + (code->loop_register == LOOP_IN_MEMORY ? 7 : 3);
+    size_t padding = code->traits & JOB_PADS_BACK_EDGE ? jump_padding((uint64_t)at, size) : 0;
+    if (padding > 0)
+        jump_padding_write(at, padding);
+    harness->loop_instructions = 2 + (padding > 0);
+    return at + padding;
+}
+
 static void write_loop(struct harness *harness)
 {
     const struct job_code *code = &harness->code;
     uint8_t *at = harness->loop;
     for (uint32_t i = 0; i < code->unroll; i++)
         at = put(at, code->body.data, code->body.size);
-    at = put(at, code->rewind.data, code->rewind.size);
+    at = pad_back_edge(harness, put(at, code->rewind.data, code->rewind.size));
     if (code->loop_register == LOOP_IN_MEMORY) {
         const uint8_t dec_rip_relative[] = {0x48, 0xff, 0x0d};
         at = put_distance(put(at, dec_rip_relative, 3), harness->counter);

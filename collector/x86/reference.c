@@ -5,15 +5,24 @@
 
 #define CHAIN_LENGTH 128
 #define PROBE_LENGTH 384
+#define BURST_LENGTH 128
 #define TEXT(number) #number
 #define LOOP(length, instruction)                                                                  \
     ".p2align 6\n1:\n.rept " TEXT(length) "\n" instruction "\n.endr\ndec %0\njnz 1b"
 #define PROBE(instruction)                                                                         \
     __asm__ volatile(LOOP(PROBE_LENGTH, instruction) : "+r"(iterations) : : "r8", "r9")
+#define BURST(width)                                                                               \
+    __asm__ volatile("vxorps %%xmm0, %%xmm0, %%xmm0\n" LOOP(BURST_LENGTH,                          \
+                                                            "vmulps %%" width "0, %%" width        \
+                                                            "0, %%" width "1") "\nvzeroupper"      \
+                     : "+r"(iterations)                                                            \
+                     :                                                                             \
+                     : "xmm0", "xmm1")
 
 enum {
     CHAIN_ITERATIONS = 44,
     PROBE_ITERATIONS = 32,
+    BURST_ITERATIONS = 128,
 };
 
 uint64_t reference_ticks(void)
@@ -54,6 +63,17 @@ __attribute__((noinline)) static double time_probe(enum probe probe, uint64_t it
     default: /* five bytes: shorter ones are limited by some uop caches before they fill the core */
         PROBE(".byte 0x0f, 0x1f, 0x44, 0, 0");
     }
+    return (double)(fenced_ticks() - start);
+}
+
+double reference_wide_burst(unsigned bits)
+{
+    uint64_t iterations = BURST_ITERATIONS;
+    uint64_t start = fenced_ticks();
+    if (bits > 256)
+        BURST("zmm");
+    else
+        BURST("ymm");
     return (double)(fenced_ticks() - start);
 }
 

@@ -34,6 +34,7 @@ void cpu_name_uarch(struct cpu *cpu)
         if (section_matches(section, cpu)) {
             name = section->name;
             width = config_value(section, "width");
+            cpu->has_jump_erratum = config_value(section, "jump_erratum") != NULL;
             const char *called = config_value(section, "called");
             if (called)
                 text_copy(cpu->core_type, sizeof cpu->core_type, called);

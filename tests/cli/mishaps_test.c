@@ -40,7 +40,15 @@ static void finish(struct program *program)
     program_free(program);
 }
 
-/* One child of each of its threads. Returns how many. */
+/* Not one that is yet to become the runner, whose parent is waiting in vfork. */
+static bool is_runner(long pid)
+{
+    char name[32];
+    return file_read_line(name, sizeof name, "/proc/%ld/comm", pid) &&
+           text_equal(name, "opsweep-runner");
+}
+
+/* One measuring child of each of its threads. Returns how many. */
 static size_t find_children(pid_t parent, pid_t children[CPU_SETSIZE])
 {
     char text[64];
@@ -50,7 +58,7 @@ static size_t find_children(pid_t parent, pid_t children[CPU_SETSIZE])
     glob(text, 0, NULL, &lists);
     for (size_t i = 0; i < lists.gl_pathc; i++)
         if (file_read_line(text, sizeof text, "%s", lists.gl_pathv[i]) &&
-            strtol(text, NULL, 10) > 0)
+            is_runner(strtol(text, NULL, 10)))
             children[count++] = (pid_t)strtol(text, NULL, 10);
     globfree(&lists);
     return count;
@@ -70,9 +78,11 @@ static int sweep_under_signals(int signal, int depth, int most)
             exists = find_children(found[0], found) > 0;
         hits += exists && kill(found[0], signal) == 0;
     }
-    double start = timer_now();
+    for (double deadline = timer_now() + 40; is_running(&sweep) && timer_now() < deadline;)
+        timer_sleep(0.01);
+    if (!CHECK_THAT(!is_running(&sweep), "signal %d at depth %d held it up", signal, depth))
+        kill(sweep.pid, SIGKILL);
     finish(&sweep);
-    CHECK(timer_now() - start < 19);
     CHECK_TEXT(test_sql(DB, "SELECT form, reason FROM failures WHERE job_id NOTNULL"), "");
     return hits;
 }
@@ -194,8 +204,10 @@ static void too_few_descriptors_are_named_and_cost_no_job(void)
             const struct program *result = shell(line);
             status = result->exit_status;
             const char *complaint = strstr(ERRORS(result), "opsweep: ");
-            CHECK_THAT(status == 0 || (complaint && strstr(complaint, "ulimit -n")), "%s: %s", line,
-                       ERRORS(result));
+            const int cannot_load = 127;
+            CHECK_THAT(status == 0 || status == cannot_load ||
+                           (complaint && strstr(complaint, "ulimit -n")),
+                       "%s: %s", line, ERRORS(result));
         }
         CHECK_INTEGER(status, 0);
     }

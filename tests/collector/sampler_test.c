@@ -57,7 +57,8 @@ static const char *try_to_collect(unsigned width)
 {
     station_pause_seconds = 0;
     const atomic_bool never = false;
-    struct crew crew = {run_id, &(struct meter_choice){0}, width, &never};
+    struct crew crew = {run_id, &(struct meter_choice){0}, width, &never,
+                        .traits = core.has_jump_erratum ? JOB_PADS_BACK_EDGE : 0};
     struct worker worker = {&crew, database, sched_getcpu(), patience_at_start()};
     patience_grant(&worker.patience,
                    (double)database_integer(database, "queue/unfinished", VALUES(run_id)));
@@ -360,6 +361,58 @@ static void counters_that_another_program_holds_fail_no_job(void)
     }
 }
 
+/* In runs of up to 40 alike, so that the core's power falls between them. */
+static void add_jobs_of_every_width(int count)
+{
+    static const uint32_t widths[] = {0, 128, 256, 256, 512, 512, 512, 8192};
+    for (int alike = 0; count > 0; count -= alike) {
+        alike = 1 + (int)test_random((uint64_t)(count < 40 ? count : 40));
+        uint32_t bits = widths[test_random(COUNT_OF(widths))];
+        alike = bits > 512 ? 1 : alike;
+        add(alike, (struct loop){0.5, .vector_bits = bits, .is_heavy = test_random(2)}, 0);
+    }
+}
+
+static void no_job_is_measured_while_the_core_is_throttled(void)
+{
+    static const double throttles[] = {9, 20, 150, 500};
+    TABLE_EACH(microseconds, throttles) {
+        for (int variant = 0; variant < 3; variant++) {
+            begin(variant == 1 ? "measure" : "sweep");
+            core.throttle_microseconds = *microseconds;
+            /* A wait for a sibling lets the core cool in the middle of a job. */
+            core.quiet_ms = core.busy_ms = variant == 2 ? 10 : 0;
+            add_jobs_of_every_width(1000);
+            collect(6);
+            CHECK_INTEGER(right(0.5, 0.01), 1000);
+            CHECK_TEXT(
+                SQL("SELECT count(*) FROM samples WHERE rejected_reason ISNULL AND cycles > 0.7"),
+                "0");
+        }
+    }
+}
+
+static void a_core_that_never_throttles_pays_little_for_it(void)
+{
+    begin("sweep");
+    add_jobs_of_every_width(5000);
+    collect(6);
+    CHECK_THAT(core.wide_ticks < 0.03 * core.now, "%.3f", core.wide_ticks / core.now);
+    begin("sweep");
+    add(100, (struct loop){0.5, .vector_bits = 128}, 0);
+    collect(6);
+    CHECK(core.wide_ticks == 0);
+}
+
+static void every_job_is_padded_where_the_cpu_needs_it(void)
+{
+    begin("sweep");
+    core.has_jump_erratum = true;
+    add(100, (struct loop){0.5}, 0);
+    collect(6);
+    CHECK_INTEGER(right(0.5, 0.01), 100);
+}
+
 static struct pace first_pace, last_pace;
 
 static const char *open_nothing(const struct meter_request *request, const struct harness *harness)
@@ -412,6 +465,9 @@ const struct test tests[] = {
     TEST(users_code_that_is_always_killed_holds_nothing_back),
     TEST(a_machine_that_refuses_every_job_fails_none),
     TEST(counters_that_another_program_holds_fail_no_job),
+    TEST(no_job_is_measured_while_the_core_is_throttled),
+    TEST(a_core_that_never_throttles_pays_little_for_it),
+    TEST(every_job_is_padded_where_the_cpu_needs_it),
     TEST(the_first_reading_of_counters_has_the_full_length),
     {0},
 };

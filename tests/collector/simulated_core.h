@@ -15,6 +15,7 @@ enum {
     TICKS_PER_MILLISECOND = 1000 * TICKS_PER_MICROSECOND,
     CLOCK_STEP_TICKS = 25,
     RUN_OVERHEAD_CYCLES = 90,
+    POWER_LEVELS = 5,
 };
 
 /* A simulated job's body is one of these. */
@@ -25,6 +26,8 @@ struct loop {
     int faults;                     /* how many processes it ends, if it is the only such job */
     enum outcome fault;
     int signal, signal_code;
+    uint32_t vector_bits;
+    bool is_heavy; /* it needs more power than other code of its width */
 };
 
 static struct core {
@@ -35,6 +38,8 @@ static struct core {
     double wake_microseconds;       /* another process's period */
     double slow_calibrations;       /* the share of chains that an interrupt stretches */
     double clock_step;              /* by which the speed changes, about every 40 us */
+    double throttle_microseconds;   /* that it takes to grant wide code more power */
+    bool has_jump_erratum;
     bool refuses_all;
     int unread_samples; /* for so many, another program has the counters */
     /* Its state: */
@@ -42,6 +47,9 @@ static struct core {
     bool is_busy, is_clock_slow;
     long context_switches;
     int faults, processes;
+    double used_at[POWER_LEVELS], granted_at[POWER_LEVELS];
+    struct warmth bursts[2];
+    double wide_ticks; /* spent in bursts */
 } core;
 
 static double uniform(void)
@@ -81,6 +89,28 @@ static double run_cycles(double cycles, double shared_slowdown)
            (floor(core.now / CLOCK_STEP_TICKS) - floor(start / CLOCK_STEP_TICKS));
 }
 
+/* As on Intel's cores: code that needs more power than was used in the last 670 us runs at a
+ * quarter of its speed until that is granted, and no scalar code is slowed meanwhile. */
+static double run_wide(double cycles, uint32_t bits, bool is_heavy, double shared_slowdown)
+{
+    int level = bits > 512 ? 4 : bits > 128 ? (int)bits / 256 + is_heavy : 0;
+    for (int i = 1; i <= level; i++)
+        if (core.used_at[i] == 0 || core.now - core.used_at[i] > 670 * TICKS_PER_MICROSECOND)
+            core.granted_at[i] = core.now + core.throttle_microseconds * TICKS_PER_MICROSECOND;
+    double throttled = fmin(fmax(core.granted_at[level] - core.now, 0) / (4 * 0.7), cycles);
+    double ticks = run_cycles(cycles + 3 * throttled, shared_slowdown);
+    for (int i = 1; i <= level; i++)
+        core.used_at[i] = core.now;
+    return ticks;
+}
+
+double reference_wide_burst(unsigned bits)
+{
+    double ticks = run_wide(8192, bits, true, 1.25);
+    core.wide_ticks += ticks;
+    return ticks;
+}
+
 uint64_t reference_ticks(void)
 {
     return (uint64_t)core.now;
@@ -116,7 +146,9 @@ double harness_run(const struct harness *harness, uint64_t iterations)
     double bodies = (double)iterations * harness->code.unroll;
     bool is_slow = loop.slow_cycles > 0 && (bodies < 2000 || uniform() > loop.fast_share);
     double cycles = (is_slow ? loop.slow_cycles : loop.cycles) * (1 + uniform() * loop.scatter);
-    return run_cycles(RUN_OVERHEAD_CYCLES + bodies * cycles, 1.25);
+    if (core.has_jump_erratum && !(harness->code.traits & JOB_PADS_BACK_EDGE))
+        cycles *= 1.1;
+    return run_wide(RUN_OVERHEAD_CYCLES + bodies * cycles, loop.vector_bits, loop.is_heavy, 1.25);
 }
 
 void harness_reduce_unroll(struct harness *harness, uint32_t unroll)
@@ -129,11 +161,12 @@ size_t runner_link_run(struct runner_link *link, const struct runner_batch *batc
 {
     (void)link;
     (void)error;
-    struct sampler sampler = {&clock_meter, batch->patience};
+    struct sampler sampler = {&clock_meter, batch->patience, core.bursts};
     core.processes++;
     for (size_t i = 0; i < batch->count; i++) {
         struct harness harness = {.code = batch->requests[i].code};
         struct loop loop = loop_of(&harness.code);
+        harness.wide_vector_bits = loop.vector_bits > 128 ? loop.vector_bits : 0;
         if (core.refuses_all) {
             batch->replies[i] = (struct runner_reply){OUTCOME_REFUSED, .problem = "no memory"};
             return i + 1;
