@@ -245,6 +245,22 @@ static void measuring_is_compared_with_this_cpu_alone(void)
     CHECK_TEXT(test_sql(DB, "SELECT count(*) FROM runs"), "2");
 }
 
+/* Both read one sweep, so they agree even where noise has left a figure unknown. */
+static void measure_has_the_same_ports(void)
+{
+    static const char loop[] = "1: add rax, [rdi]; jmp 2f; hlt; 2: xor ecx, ecx; dec rsi; jnz 1b";
+    static const char totals[] = "value ->> 'uops', value ->> 'ports'";
+    char *measured = text_duplicate(pick(
+        EXPECT(0, "measure", "--db", "p.db", "--rounds", "1", "--ports", "--format=json", loop),
+        "$", totals));
+    CHECK_TEXT(pick(EXPECT(0, "analyze", "--db", "p.db", "--format=json", loop), "$", totals),
+               measured);
+    CHECK_TEXT(
+        test_sql("p.db", "SELECT sum(form = 'jnz rel8 [taken]'), sum(form = 'hlt') FROM forms"),
+        "1|0");
+    free(measured);
+}
+
 static void blocks_go_on_after_bad_rows(void)
 {
     static const char columns[] = "value ->> 'name', value ->> 'status' = 'skipped', value ->> "
@@ -301,14 +317,10 @@ static void the_page_works_in_a_browser(void)
     buffer_free(&page);
 }
 
-const struct test tests[] = {TEST(the_table_explains_a_loop),
-                             TEST(json_has_all_of_it),
-                             TEST(ok_rests_on_nothing_unknown),
-                             TEST(a_call_counts_each_pass_of_its_loop),
-                             TEST(nothing_is_run_or_written),
-                             TEST(without_a_sweep_it_gives_the_command),
-                             TEST(cpus_stand_side_by_side),
-                             TEST(measuring_is_compared_with_this_cpu_alone),
-                             TEST(blocks_go_on_after_bad_rows),
-                             TEST(the_page_works_in_a_browser),
-                             {0}};
+const struct test tests[] = {
+    TEST(the_table_explains_a_loop),   TEST(json_has_all_of_it),
+    TEST(ok_rests_on_nothing_unknown), TEST(a_call_counts_each_pass_of_its_loop),
+    TEST(nothing_is_run_or_written),   TEST(without_a_sweep_it_gives_the_command),
+    TEST(cpus_stand_side_by_side),     TEST(measuring_is_compared_with_this_cpu_alone),
+    TEST(measure_has_the_same_ports),  TEST(blocks_go_on_after_bad_rows),
+    TEST(the_page_works_in_a_browser), {0}};

@@ -247,10 +247,10 @@ static void ports_are_the_sum_over_the_forms(void)
 {
     const struct program *program =
         OPSWEEP("measure", "--db", "p.db", "--rounds", "1", "--format", "csv", "--ports",
-                "imul rax, rbx; imul rcx, rdx; add rsi, [rdi]", "xor eax, eax; je 1f; hlt; 1:");
+                "imul rax, rbx; imul rcx, rdx; add rsi, [rdi]", "cpuid");
     CHECK_INTEGER(program->exit_status, 0);
     CHECK_CONTAINS(buffer_text(&program->output), "spread,uops,ports,ratio");
-    CHECK_CONTAINS(buffer_text(&program->output), "the ports of `hlt` are not known");
+    CHECK_CONTAINS(buffer_text(&program->output), "the ports of `cpuid` are not known");
     char sum[1024];
     text_copy(
         sum, sizeof sum,
