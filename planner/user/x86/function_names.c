@@ -131,7 +131,7 @@ static enum likeness compare(const struct binary_symbol *symbol, const char *nam
         (*own == '?' && strncmp(own + 1, name, length) == 0 && own[1 + length] == '@'))
         return LIKE_WITHOUT_PARAMETERS;
     return strncmp(own, name, length) == 0 && own[length] == '.' && !strstr(own, ".cold") &&
-                   symbol->kind != SYMBOL_LABEL
+                   !strstr(own, ".resolver") && symbol->kind != SYMBOL_LABEL
                ? LIKE_CLONE
                : UNLIKE;
 }
@@ -284,7 +284,8 @@ static void add_variants(const struct binary *binary, const struct binary_symbol
         const struct binary_section *section = binary_section_at(binary, *address);
         struct stretch extent;
         if (section && section->is_code && binary_extent_at(binary, *address, &extent) &&
-            extent.address == *address && !has_address(list, *address))
+            extent.address == *address && *address != chooser.address &&
+            !has_address(list, *address))
             *ARRAY_PUSH(list) = function_at(binary, *address, NULL);
     }
     free(addresses.items);

@@ -230,6 +230,17 @@ void functions_list(const struct binary *binary, functions *list)
     free(labels.items);
 }
 
+void functions_mark(struct binary *binary)
+{
+    functions all = {0};
+    functions_list(binary, &all);
+    ARRAY_EACH(function, &all)
+        if (function->symbol)
+            binary->symbols.items[function->symbol - binary->symbols.items].starts_extent = true;
+    free(all.items);
+    binary_update_extents(binary);
+}
+
 /* A relative field's addend is a little short of its target. */
 bool functions_is_orphan(const struct binary *binary, const struct binary_section *section)
 {

@@ -14,6 +14,8 @@ typedef ARRAY(struct function) functions;
 /* Appends all in address order, without their cold parts and without a program's start-up code.
  * Code before a section's first function is one without a symbol. */
 void functions_list(const struct binary *binary, functions *list);
+/* Makes each label that starts a function the start of an extent, so that it is loaded alone. */
+void functions_mark(struct binary *binary);
 /* Appends the one that is meant: by its symbol, with or without a version, by its demangled name,
  * or by its address. An IFUNC that this machine has not chosen for gives all that it may choose. */
 bool functions_find(const struct module *module, const char *name, functions *list,

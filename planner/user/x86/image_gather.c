@@ -19,6 +19,11 @@ enum {
     REACH_OF_UNNAMED = 256 << 10,
     REACH_OF_UNNAMED_POINTERS = 4 << 10,
     REACH_BEFORE_UNNAMED = 512,
+    /* In a library nearly everything leads to everything else, by way of its rare paths. So only
+     * this much is loaded of what is more steps away than a stub, its pointer and its function. */
+    NEAR_STEPS = 3,
+    FAR_BYTES_OF_CALL = 1 << 20,
+    FAR_BYTES_OF_PASS = 32 << 10,
     CONTROL_BLOCK_SIZE = 0x900, /* at the thread pointer; the C library has its own use for it */
 };
 
@@ -27,6 +32,7 @@ struct part {
     struct stretch stretch;
     const struct module *module;
     const struct binary_section *section;
+    unsigned steps; /* of references, from the code that was asked for */
 };
 
 struct gathering {
@@ -35,7 +41,8 @@ struct gathering {
     const struct image_request *request;
     ARRAY(struct part) parts; /* in the order found */
     void *seen;               /* a search tree of them */
-    uint64_t code_size, content_size, zeros_size;
+    uint64_t code_size, content_size, zeros_size, far_size;
+    unsigned steps; /* of what is being found */
     ARRAY(struct patch) patches;
     struct buffer table;
     bool uses_fs, is_threaded;
@@ -65,11 +72,16 @@ static void add_part(struct gathering *gathering, struct part part)
     uint64_t limit = part.section->is_code ? 3 * USER_MAX_CODE
                      : part.section->data  ? USER_MAX_IMAGE
                                            : USER_MAX_ZEROS;
-    if (part.stretch.size > limit - *total) {
-        gathering->image->is_cut_short = true;
+    bool is_far = gathering->steps > NEAR_STEPS && part.module->binary.is_linked;
+    uint64_t far_limit = gathering->request->is_one_pass ? FAR_BYTES_OF_PASS : FAR_BYTES_OF_CALL;
+    if (part.stretch.size > limit - *total ||
+        (is_far && part.section->data && part.stretch.size > far_limit - gathering->far_size)) {
+        gathering->image->is_cut_short |= !is_far;
         return;
     }
     *total += part.stretch.size;
+    gathering->far_size += is_far && part.section->data ? part.stretch.size : 0;
+    part.steps = gathering->steps;
     tsearch(key, &gathering->seen, compare_keys);
     *ARRAY_PUSH(&gathering->parts) = part;
 }
@@ -249,7 +261,8 @@ static void relocate(struct gathering *gathering, const struct part *part, uint8
         gathering->is_threaded |= patch.is_thread_local;
         bool is_idle = is_root && is_branch && stretch_holds(request->code, patch.address) &&
                        !stretch_holds(request->running, patch.address);
-        if (patch.fate != FATE_DEFINED && !is_idle)
+        if (patch.fate != FATE_DEFINED && !is_idle &&
+            (part->steps < NEAR_STEPS || !binary->is_linked))
             *ARRAY_PUSH(&gathering->image->uses) =
                 (struct symbol_use){patch.name, patch.address, kind, patch.fate};
     }
@@ -390,10 +403,11 @@ void image_gather(struct image *image, struct linker *linker, const struct image
         if (find_part(&gathering, root->address, &part))
             add_part(&gathering, part);
     }
-    size_t root_count = gathering.parts.count;
     for (size_t i = 0; i < gathering.parts.count; i++) {
         struct part part = gathering.parts.items[i];
-        follow(&gathering, &part, i < root_count);
+        gathering.steps = part.steps + 1;
+        follow(&gathering, &part, part.steps == 0);
+        gathering.steps = 1;
         if (i + 1 == gathering.parts.count && (gathering.uses_fs || gathering.is_threaded))
             reach_thread_data(&gathering);
     }

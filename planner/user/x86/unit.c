@@ -32,6 +32,7 @@ static bool add_assembly(struct unit *unit, enum module_role role,
         }
         buffer_free(&name);
     }
+    functions_mark(&unit->linker.modules[role].binary);
     return true;
 }
 

@@ -221,7 +221,7 @@ bool binary_open(struct binary *binary, struct bytes file, const struct binary_p
     bool ok = read_headers(&opening) && lay_out(&opening, place) && list_sections(&opening);
     if (ok) {
         tables_read_relocations(binary, &opening.sections);
-        tables_read_extents(binary);
+        binary_update_extents(binary);
     }
     free(opening.sections.items);
     return ok;

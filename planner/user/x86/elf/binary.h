@@ -30,6 +30,7 @@ struct binary_symbol {
     uint64_t address, size;
     enum symbol_kind kind;
     bool is_global, is_weak, is_old_version;
+    bool starts_extent; /* though it is only a label */
 };
 
 struct binary_relocation {
@@ -68,6 +69,8 @@ bool binary_open(struct binary *binary, struct bytes file, const struct binary_p
                  struct error *error);
 /* Makes one of nothing but this code. */
 void binary_open_code(struct binary *binary, struct bytes code, uint64_t address);
+/* Call it after setting `starts_extent`. */
+void binary_update_extents(struct binary *binary);
 void binary_close(struct binary *binary);
 
 /* Each returns NULL if there is none. */

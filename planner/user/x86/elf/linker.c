@@ -5,6 +5,7 @@
 #include "support/text.h"
 
 #include <elf.h>
+#include <string.h>
 #include <sys/param.h>
 
 enum {
@@ -167,9 +168,10 @@ static uint64_t resolve_indirect(struct linker *linker, const struct module *mod
             symbol->address != module->binary.bias + (uint64_t)relocation->addend)
             continue;
         patch->name = symbol->name;
-        const struct module *library = open_library(linker, symbol->name);
+        const char *name = symbol->name + strspn(symbol->name, "_");
+        const struct module *library = open_library(linker, name);
         const struct binary_symbol *same =
-            library ? binary_find_symbol(&library->binary, symbol->name) : NULL;
+            library ? binary_find_symbol(&library->binary, name) : NULL;
         patch->fate = FATE_BORROWED;
         if (same)
             return resolve(linker, library, same, patch);

@@ -245,11 +245,12 @@ static int compare_extents(const void *left, const void *right)
                                           : (one->size > other->size) - (one->size < other->size);
 }
 
-void tables_read_extents(struct binary *binary)
+void binary_update_extents(struct binary *binary)
 {
+    binary->extents.count = 0;
     ARRAY_EACH(symbol, &binary->symbols)
         if (symbol->kind == SYMBOL_FUNCTION || symbol->kind == SYMBOL_INDIRECT ||
-            symbol->kind == SYMBOL_OBJECT)
+            symbol->kind == SYMBOL_OBJECT || symbol->starts_extent)
             *ARRAY_PUSH(&binary->extents) = (struct stretch){symbol->address, symbol->size};
     add_unwound_functions(binary);
     if (binary->extents.count > 0)

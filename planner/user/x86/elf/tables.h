@@ -17,6 +17,5 @@ typedef ARRAY(struct placed_section) placed_sections;
 
 /* Common symbols get room from the binary's end on, which grows by it. */
 void tables_read_symbols(struct binary *binary, placed_sections *sections);
-/* These two need the symbols, and the binary's own list of sections. */
+/* It needs the symbols, and the binary's own list of sections. */
 void tables_read_relocations(struct binary *binary, const placed_sections *sections);
-void tables_read_extents(struct binary *binary);

@@ -172,8 +172,9 @@ static void move_data_out(statements *code)
         const char *text = statement_after_labels(at->text);
         if (length > 0)
             statements_add(&result, at[length - 1].line, ".text");
-        else if (*text && (*text != '.' || is_data(at)))
-            is_run_into = !statement_starts_with(text, "ret retq jmp jmpq ud2");
+        if (length > 0 || (*text && (*text != '.' || is_data(at))))
+            is_run_into =
+                length == 0 && !statement_starts_with(text, "ret retq jmp jmpq ud2 call callq");
         follows_data = length > 0;
         at += length + (length == 0);
     }
