@@ -1,35 +1,16 @@
 #include "support/xml.h"
 
-#include <locale.h>
-#include <stdbool.h>
+#include "support/utf8.h"
+
 #include <string.h>
-#include <wchar.h>
-
-enum {
-    REPLACEMENT = 0xfffd,
-    LAST_CHARACTER = 0x10ffff,
-};
-
-static bool is_allowed(wchar_t character)
-{
-    if (character < ' ')
-        return character == '\t' || character == '\n' || character == '\r';
-    return character <= LAST_CHARACTER && character != 0xfffe && character != 0xffff;
-}
 
 /* Returns how many bytes it took. */
 static size_t write_reference(FILE *output, const char *text)
 {
-    static locale_t utf8;
-    if (!utf8)
-        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-    locale_t previous = uselocale(utf8);
     wchar_t character = 0;
-    size_t size = mbrtowc(&character, text, strnlen(text, 4), &(mbstate_t){0});
-    uselocale(previous);
-    bool is_whole = size >= 1 && size <= 4;
-    fprintf(output, "&#%d;", is_whole && is_allowed(character) ? (int)character : REPLACEMENT);
-    return is_whole ? size : 1;
+    size_t size = utf8_read(text, &character);
+    fprintf(output, "&#%d;", (int)character);
+    return size;
 }
 
 void xml_write_text(FILE *output, const char *value)

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/exegesis/measuring.h"
+#include "cli/exegesis/object_dump.h"
 #include "cli/output_file.h"
 
 enum {
@@ -14,6 +15,7 @@ static bool measure(struct exegesis_flags *flags, const struct llvm *llvm, struc
     benchmarks list = {0};
     struct pipeline pipeline = {0};
     bool ok = exegesis_measure(flags, llvm, &pipeline, &list, error) &&
+              (!flags->object_path || object_dump_write(&list, flags->object_path, error)) &&
               benchmarks_write(&list, llvm->major >= FIRST_WITH_NEW_NAMES, file.stream, error);
     ok = output_file_close(&file, ok, error);
     pipeline_close(&pipeline);
@@ -61,13 +63,24 @@ static bool analyse(struct exegesis_flags *flags, const struct llvm *llvm, struc
     return ok;
 }
 
+static bool check_files(const struct exegesis_flags *flags, struct error *error)
+{
+    const char *input = flags->is_analysis ? flags->benchmarks_path : flags->snippets_path;
+    const char *first = flags->is_analysis ? flags->clusters_path : flags->benchmarks_path;
+    const char *second = flags->is_analysis ? flags->inconsistencies_path : flags->object_path;
+    if (first && second && !text_equal(first, "-") && text_equal(first, second))
+        return error_set(error, "%s is named for two outputs; give each a file of its own", first);
+    return output_file_check_apart(first, input, error) &&
+           output_file_check_apart(second, input, error);
+}
+
 static int run(int count, char **arguments)
 {
     struct exegesis_flags flags;
     struct llvm llvm;
     struct error error;
     exegesis_flags_parse(&flags, count, arguments);
-    bool ok = llvm_find(&llvm, flags.llvm_bin, &error) &&
+    bool ok = check_files(&flags, &error) && llvm_find(&llvm, flags.llvm_bin, &error) &&
               (flags.is_analysis ? analyse : measure)(&flags, &llvm, &error);
     exegesis_flags_free(&flags);
     return command_finish(ok, &error);

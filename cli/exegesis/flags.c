@@ -2,7 +2,6 @@
 
 #include "cli/command.h"
 #include "collector/cpu_list.h"
-#include "planner/user/limits.h"
 #include "planner/user/rounds.h"
 
 #include <string.h>
@@ -22,6 +21,8 @@ enum flag_name {
     MTRIPLE,
     LLVM_BIN,
     VERSION,
+    HELP,
+    MATTR,
     OPCODE_NAME,
     OPCODE_INDEX,
     SNIPPETS_FILE,
@@ -37,6 +38,10 @@ enum flag_name {
     EXECUTION_MODE,
     LBR_PERIOD,
     PRINT_PROGRESS,
+    DUMP_OBJECT,
+    DUMMY_COUNTERS,
+    LOWER_SSE_REGISTERS,
+    IGNORE_INVALID_CLASS,
     CLUSTERS_FILE,
     INCONSISTENCIES_FILE,
     FILTER,
@@ -75,9 +80,13 @@ static const struct argp_option flag_table[] = {
     FLAG(MTRIPLE, "mtriple", "TRIPLE", "Only x86_64 is supported"),
     FLAG(LLVM_BIN, "llvm-bin", "DIR", "LLVM's tools (default: the newest installed)"),
     FLAG(VERSION, "version", NULL, "Print opsweep's version"),
+    {"help-hidden", FIRST_KEY + HELP, .flags = OPTION_HIDDEN},
+    {"help-list", FIRST_KEY + HELP, .flags = OPTION_HIDDEN},
+    {"help-list-hidden", FIRST_KEY + HELP, .flags = OPTION_HIDDEN},
+    FLAG(MATTR, "mattr", "LIST", "No effect: the features are those of the CPU at hand"),
     {.doc = "Measuring:"},
     FLAG(OPCODE_NAME, "opcode-name", "LIST", "LLVM's opcodes, such as ADD64rr,IMUL64rr"),
-    FLAG(OPCODE_INDEX, "opcode-index", "-1", "Every opcode"),
+    FLAG(OPCODE_INDEX, "opcode-index", "N", "The opcode with that index, or -1 for every one"),
     FLAG(SNIPPETS_FILE, "snippets-file", "FILE", "Assembly with annotations, or - to read it in"),
     FLAG(MAX_CONFIGS, "max-configs-per-opcode", "N", "At most N forms of an opcode (default: 1)"),
     FLAG(MIN_INSTRUCTIONS, "min-instructions", "N",
@@ -100,6 +109,13 @@ static const struct argp_option flag_table[] = {
          "subprocess or inprocess; code always runs in the sandbox"),
     FLAG(LBR_PERIOD, "x86-lbr-sample-period", "N", "If above 0, measure with the LBR meter"),
     SWITCH(PRINT_PROGRESS, "measurements-print-progress", "Show progress"),
+    {"dump-object-to-disk", FIRST_KEY + DUMP_OBJECT, "FILE", OPTION_ARG_OPTIONAL,
+     "Also write the code as an ELF object"},
+    SWITCH(DUMMY_COUNTERS, "use-dummy-perf-counters", "Read no counter, and measure by the clock"),
+    SWITCH(LOWER_SSE_REGISTERS, "x86-disable-upper-sse-registers",
+           "No effect: the planner chooses the registers"),
+    SWITCH(IGNORE_INVALID_CLASS, "ignore-invalid-sched-class",
+           "No effect: only real instructions are measured"),
     {.doc = "Analysis:"},
     FLAG(CLUSTERS_FILE, "analysis-clusters-output-file", "FILE",
          "The clusters as CSV (default: -, unless another file is named)"),
@@ -117,16 +133,6 @@ static const struct argp_option flag_table[] = {
     SWITCH(OVERRIDE_CPU, "analysis-override-benchmark-triple-and-cpu",
            "Analyse for --mcpu, as giving that alone does"),
     {0}};
-
-static const struct refusal {
-    const char *name, *reason;
-} refusals[] = {
-    {"dump-object-to-disk", "there is no object file; `opsweep show` lists the measured code"},
-    {"use-dummy-perf-counters", "opsweep makes up no figures, and measures without counters too"},
-    {"x86-disable-upper-sse-registers", "the planner chooses the registers"},
-    {"ignore-invalid-sched-class", "forms are chosen without a scheduling model"},
-    {"mattr", "the features are those of the CPU at hand"},
-};
 
 static const struct results_counter validation_counters[] = {
     {"instructions-retired", "instructions"},
@@ -162,6 +168,13 @@ static void refuse(const struct parse *parse, enum flag_name flag, const char *r
 {
     argp_error(parse->state, "%s=%s cannot be honoured: %s", spell(flag), parse->texts[flag],
                reason);
+}
+
+/* llvm-exegesis takes these too, so a script goes on. */
+static void pass_over(const struct parse *parse, enum flag_name flag, const char *reason)
+{
+    if (parse->texts[flag] && *parse->texts[flag])
+        fprintf(stderr, "opsweep: %s has no effect: %s\n", spell(flag), reason);
 }
 
 static long number(const struct parse *parse, enum flag_name flag, long least, long most,
@@ -218,13 +231,11 @@ static void read_subjects(const struct parse *parse)
 {
     struct exegesis_flags *flags = parse->flags;
     long index = number(parse, OPCODE_INDEX, -1, INT_MAX, 0);
-    if (index > 0)
-        refuse(parse, OPCODE_INDEX, "indexes differ between builds of LLVM; use --opcode-name");
+    flags->opcode_index = MAX(index, 0);
     flags->takes_all_opcodes = index == -1;
     flags->snippets_path = path(parse, SNIPPETS_FILE);
-    if (flags->takes_all_opcodes + (flags->opcodes.count > 0) + !!flags->snippets_path != 1)
-        argp_error(parse->state,
-                   "give one of --opcode-name, --opcode-index=-1 and --snippets-file");
+    if ((index != 0) + (flags->opcodes.count > 0) + !!flags->snippets_path != 1)
+        argp_error(parse->state, "give one of --opcode-name, --opcode-index and --snippets-file");
     flags->most_forms = (size_t)number(parse, MAX_CONFIGS, 1, INT_MAX, 1);
 }
 
@@ -234,27 +245,31 @@ static void read_repetition(const struct parse *parse)
     struct exegesis_flags *flags = parse->flags;
     enum repetition mode = (enum repetition)choice(
         parse, REPETITION_MODE, "loop, middle-half-loop, min, duplicate, middle-half-duplicate", 0);
+    long body = number(parse, LOOP_BODY_SIZE, 0, UINT_MAX, 0);
+    long least = MAX(number(parse, MIN_INSTRUCTIONS, 0, UINT_MAX, DEFAULT_MIN_INSTRUCTIONS), 1);
+    if (flags->mode == BENCHMARK_UOPS) {
+        pass_over(parse, REPETITION_MODE, "the experiments of --mode=uops have loops of their own");
+        pass_over(parse, LOOP_BODY_SIZE, "the experiments of --mode=uops have loops of their own");
+        mode = REPEAT_LOOP;
+        body = 0;
+    }
     bool loops = mode <= REPEAT_MIN;
     bool duplicates = mode >= REPEAT_MIN;
-    long body = number(parse, LOOP_BODY_SIZE, 0, MOST_IN_A_LOOP, 0);
-    long least = number(parse, MIN_INSTRUCTIONS, 1,
-                        duplicates ? MOST_IN_A_LOOP : USER_MAX_ROUNDS * DEFAULT_MIN_INSTRUCTIONS,
-                        DEFAULT_MIN_INSTRUCTIONS);
-    if (body > 0 && !loops)
-        refuse(parse, LOOP_BODY_SIZE, "duplicated code has --min-instructions instructions");
+    if (!loops)
+        pass_over(parse, LOOP_BODY_SIZE, "duplicated code has --min-instructions instructions");
+    if ((loops && body > MOST_IN_A_LOOP) || (duplicates && least > MOST_IN_A_LOOP))
+        fprintf(stderr, "opsweep: the loop is cut to the limit of %d instructions\n",
+                MOST_IN_A_LOOP);
     if (loops)
-        flags->loop_sizes[flags->loop_size_count++] = (uint32_t)body;
+        flags->loop_sizes[flags->loop_size_count++] = (uint32_t)MIN(body, MOST_IN_A_LOOP);
     if (duplicates)
-        flags->loop_sizes[flags->loop_size_count++] = (uint32_t)least;
+        flags->loop_sizes[flags->loop_size_count++] = (uint32_t)MIN(least, MOST_IN_A_LOOP);
     long usual = flags->snippets_path && flags->mode != BENCHMARK_UOPS ? DEFAULT_ROUNDS : 1;
-    long repeats = number(parse, REPEAT_COUNT, 1, USER_MAX_ROUNDS, usual);
+    long repeats = number(parse, REPEAT_COUNT, 1, UINT_MAX, usual);
     flags->repeats = (uint32_t)MAX(repeats, loops ? howmany(least, DEFAULT_MIN_INSTRUCTIONS) : 1);
     static const char *const aggregations[] = {"median", "min", "max", "mean", "min-variance"};
     flags->aggregation =
         aggregations[choice(parse, AGGREGATION_MODE, "median, min, max, mean, min-variance", 0)];
-    if (flags->mode == BENCHMARK_UOPS && (body > 0 || duplicates))
-        refuse(parse, duplicates ? REPETITION_MODE : LOOP_BODY_SIZE,
-               "the experiments of --mode=uops need loops of their own sizes");
 }
 
 static void read_execution(const struct parse *parse)
@@ -272,10 +287,24 @@ static void read_execution(const struct parse *parse)
     if (choice(parse, EXECUTION_MODE, "subprocess, inprocess", 0))
         fputs("opsweep: --execution-mode=inprocess: the code still runs in a sandboxed process\n",
               stderr);
-    if (number(parse, LBR_PERIOD, 0, INT_MAX, 0) == 0)
+    if (is_on(parse, LOWER_SSE_REGISTERS))
+        pass_over(parse, LOWER_SSE_REGISTERS, "the planner chooses an opcode's registers");
+    if (is_on(parse, DUMMY_COUNTERS)) {
+        flags->options.meter = "clock";
+        fputs("opsweep: --use-dummy-perf-counters: the figures are real, from the clock\n", stderr);
+    }
+    /* Up to LLVM 15 this was a switch. */
+    const char *object = parse->texts[DUMP_OBJECT];
+    bool is_off = !object || text_matches(object, "false") || text_equal(object, "0");
+    flags->object_path = is_off                                                    ? NULL
+                         : text_matches(object, "true") || text_equal(object, "1") ? ""
+                                                                                   : object;
+    if (number(parse, LBR_PERIOD, 0, UINT_MAX, 0) == 0)
         return;
-    if (flags->mode == BENCHMARK_UOPS)
-        refuse(parse, LBR_PERIOD, "branch records give times, and --mode=uops wants none");
+    if (flags->mode == BENCHMARK_UOPS) {
+        pass_over(parse, LBR_PERIOD, "branch records give times, and --mode=uops wants none");
+        return;
+    }
     flags->options.meter = "lbr";
     fputs("opsweep: --x86-lbr-sample-period selects the LBR meter, which keeps its own period\n",
           stderr);
@@ -313,10 +342,11 @@ static void read_all(const struct parse *parse)
     flags->mode = (enum benchmark_mode)choice(parse, MODE, modes, 0);
     flags->is_analysis = flags->mode == BENCHMARK_MODES;
     for (enum flag_name flag = FIRST_FOR_MEASURING; flag < FLAG_COUNT; flag++)
-        if (path(parse, flag) && (flag >= FIRST_FOR_ANALYSIS) != flags->is_analysis)
-            refuse(parse, flag,
-                   flags->is_analysis ? "--mode=analysis measures nothing"
-                                      : "it is for --mode=analysis");
+        if ((flag >= FIRST_FOR_ANALYSIS) != flags->is_analysis)
+            pass_over(parse, flag,
+                      flags->is_analysis ? "--mode=analysis measures nothing"
+                                         : "it is for --mode=analysis");
+    pass_over(parse, MATTR, "the features are those of the CPU at hand");
     if (path(parse, MTRIPLE) && !text_matches(parse->texts[MTRIPLE], "x86_64*"))
         refuse(parse, MTRIPLE, "opsweep knows only x86_64");
     flags->benchmarks_path = path(parse, BENCHMARKS_FILE) ? parse->texts[BENCHMARKS_FILE] : "-";
@@ -351,25 +381,13 @@ static error_t parse_flag(int key, char *text, struct argp_state *state)
         text_list_split(&parse->flags->opcodes, parse->texts[flag], ",");
     if (flag == VALIDATION_COUNTER)
         add_counter(parse);
+    if (flag == HELP)
+        argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
     if (flag == VERSION) {
         puts("opsweep " OPSWEEP_VERSION);
         exit(EXIT_SUCCESS);
     }
     return 0;
-}
-
-static void check_refusals(const char *title, const char *argument)
-{
-    const char *name = argument + strspn(argument, "-");
-    TABLE_EACH(refusal, refusals) {
-        size_t length = strlen(refusal->name);
-        if (name > argument && strcspn(name, "=") == length &&
-            text_starts_with(name, refusal->name)) {
-            fprintf(stderr, "%s: --%s cannot be honoured: %s\n", title, refusal->name,
-                    refusal->reason);
-            exit(EXIT_USAGE);
-        }
-    }
 }
 
 void exegesis_flags_parse(struct exegesis_flags *flags, int count, char **arguments)
@@ -385,8 +403,6 @@ void exegesis_flags_parse(struct exegesis_flags *flags, int count, char **argume
             "  opsweep exegesis -mode=uops -opcode-index=-1 -benchmarks-file=uops.yaml\n"
             "  opsweep exegesis -mode=analysis -benchmarks-file=uops.yaml"};
     *flags = (struct exegesis_flags){.options.meter = "auto"};
-    for (int i = 1; i < count; i++)
-        check_refusals(arguments[0], arguments[i]);
     argp_parse(&argp, count, arguments, ARGP_LONG_ONLY, NULL, &(struct parse){flags});
 }
 

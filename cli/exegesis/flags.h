@@ -20,6 +20,7 @@ struct exegesis_flags {
     /* Measuring: */
     struct options options; /* the same request in our own terms */
     text_list opcodes;
+    long opcode_index; /* 0 for none */
     bool takes_all_opcodes;
     const char *snippets_path;
     size_t most_forms; /* of an opcode */
@@ -30,6 +31,7 @@ struct exegesis_flags {
     const char *aggregation;
     ARRAY(struct results_counter) counters;
     bool shows_progress;
+    const char *object_path; /* NULL for none, and empty for a temporary file */
 
     /* Analysis: */
     struct analysis_request analysis;

@@ -7,6 +7,14 @@
 #include "reports/exegesis/opcodes.h"
 #include "reports/scope.h"
 #include "support/file.h"
+#include "support/timer.h"
+
+/* llvm-exegesis's repeat is one reading, and ours the median of many. So beyond its default number
+ * they go on only for a while. */
+enum {
+    SURE_REPEATS = 30,
+    SECONDS_OF_REPEATS = 2,
+};
 
 struct session {
     struct exegesis_flags *flags;
@@ -29,6 +37,9 @@ static bool choose_all_forms(struct session *session, struct error *error)
 static bool choose_named_forms(struct session *session, struct error *error)
 {
     struct exegesis_flags *flags = session->flags;
+    if (flags->opcode_index > 0 &&
+        !opcodes_name(session->llvm, flags->opcode_index, &flags->opcodes, error))
+        return false;
     opcode_forms *forms = memory_allocate(flags->opcodes.count, sizeof *forms);
     bool ok = opcodes_find(session->llvm, &flags->opcodes, forms, error);
     for (size_t i = 0; i < flags->opcodes.count; i++) {
@@ -125,7 +136,16 @@ static bool run_repeats(struct session *session, struct error *error)
     const struct exegesis_flags *flags = session->flags;
     struct pipeline *pipeline = session->pipeline;
     size_t sizes = flags->loop_size_count;
+    double start = timer_now();
     for (size_t i = 0; i < flags->repeats * sizes; i++) {
+        if (i >= SURE_REPEATS * sizes && i % sizes == 0 &&
+            timer_now() - start > SECONDS_OF_REPEATS) {
+            fprintf(
+                stderr,
+                "opsweep: stopped after %zu of %u repeats, each the median of several samples\n",
+                i / sizes, flags->repeats);
+            break;
+        }
         if (!(flags->snippets_path ? run_snippets_once(session, i % sizes, error)
                                    : sweep_once(session, flags->loop_sizes[i % sizes], error)))
             return false;
@@ -143,7 +163,8 @@ static bool open_pipeline(struct session *session, struct error *error)
     static const enum mode modes[] = {MODE_LATENCY, MODE_THROUGHPUT, MODE_PORTS};
     struct exegesis_flags *flags = session->flags;
     struct options *options = &flags->options;
-    options->selection.modes = modes[flags->mode];
+    /* The other modes have to measure before they can plan a form. */
+    options->selection.modes = flags->phase == PHASE_MEASURE ? modes[flags->mode] : MODE_THROUGHPUT;
     if (measurement_open(session->pipeline, options, error)) {
         session->pipeline->is_quiet = !flags->shows_progress;
         return true;

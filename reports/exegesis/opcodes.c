@@ -147,3 +147,22 @@ bool opcodes_list(const struct llvm *llvm, size_t most, opcode_forms *forms, str
     survey_close(&survey);
     return ok;
 }
+
+bool opcodes_name(const struct llvm *llvm, long index, text_list *names, struct error *error)
+{
+    struct survey survey;
+    bool ok = survey_open(&survey, llvm, NULL, error);
+    const char *name = NULL;
+    for (size_t i = 0; ok && !name && i < survey.forms.count; i++) {
+        const struct llvm_instruction *instruction = opcodes_single(&survey.codes[i]);
+        name = instruction && instruction->index == index ? instruction->opcode : NULL;
+    }
+    if (name)
+        text_list_add(names, name);
+    survey_close(&survey);
+    return ok &&
+           (name || error_set(error,
+                              "--opcode-index: LLVM %s gives no form the opcode %ld, which may "
+                              "be a pseudo-instruction or another build's; use --opcode-name",
+                              llvm->version, index));
+}

@@ -21,3 +21,5 @@ bool opcodes_find(const struct llvm *llvm, const text_list *names, opcode_forms 
                   struct error *error);
 /* Adds up to `most` forms of every opcode. */
 bool opcodes_list(const struct llvm *llvm, size_t most, opcode_forms *forms, struct error *error);
+/* Adds the name of the opcode with that index in this LLVM. Fails if no form has it. */
+bool opcodes_name(const struct llvm *llvm, long index, text_list *names, struct error *error);

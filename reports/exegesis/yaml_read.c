@@ -1,7 +1,7 @@
 #include "reports/exegesis/benchmark.h"
 #include "support/file.h"
 
-#include <math.h>
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 #include <yaml.h>
@@ -57,8 +57,23 @@ static bool read_number(const char *name, const char *text, double *number, stru
 {
     char *end = NULL;
     *number = strtod(text, &end);
-    return (end != text && !*end && fabs(*number) < largest_value) ||
-           error_set(error, "`%s` should be a number, not `%.40s`", name, text);
+    return (end != text && !*end && *number >= 0 && *number < largest_value) ||
+           error_set(error, "`%s` should be a number from 0 up, not `%.40s`", name, text);
+}
+
+/* In {value: 3,01} YAML sees the value 3, and then a key 01. */
+static bool check_commas(yaml_document_t *document, const yaml_node_t *map, struct error *error)
+{
+    if (map->type != YAML_MAPPING_NODE)
+        return true;
+    for (yaml_node_pair_t *pair = map->data.mapping.pairs.start; pair < map->data.mapping.pairs.top;
+         pair++) {
+        const char *key = scalar(yaml_document_get_node(document, pair->key));
+        if (key && isdigit((unsigned char)*key))
+            return error_set(
+                error, "a number has a comma before `%.40s`; write it with a decimal point", key);
+    }
+    return true;
 }
 
 /* The oldest files have a resource's index as the key, and its name as `debug_string`. */
@@ -73,7 +88,8 @@ static bool read_measurement(yaml_document_t *document, const yaml_node_t *node,
     if (benchmark->measurements.count == MOST_MEASUREMENTS)
         return error_set(error, "more measurements than the limit of %d", MOST_MEASUREMENTS);
     double value = 0;
-    if (!read_number("value", text_field(document, node, "value"), &value, error))
+    if (!check_commas(document, node, error) ||
+        !read_number("value", text_field(document, node, "value"), &value, error))
         return false;
     double per_snippet = value * (double)benchmark->instructions.count;
     const char *total = text_field(document, node, "per_snippet_value");

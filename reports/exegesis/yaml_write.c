@@ -1,4 +1,5 @@
 #include "reports/exegesis/benchmark.h"
+#include "support/utf8.h"
 
 #include <ctype.h>
 #include <yaml.h>
@@ -37,12 +38,17 @@ static void put_pair(struct writer *writer, const char *name, const char *word)
 /* Such text can be a file's name, which need not be UTF-8 as YAML must. */
 static void put_quoted(struct writer *writer, const char *name, const struct buffer *text)
 {
-    char *printable = text_duplicate(buffer_text(text));
-    for (char *letter = printable; *letter; letter++)
-        *letter = isprint((unsigned char)*letter) ? *letter : (char)'?';
+    struct buffer printable = {0};
+    for (const char *at = buffer_text(text); *at;) {
+        wchar_t character = 0;
+        size_t size = utf8_read(at, &character);
+        bool is_kept = character >= ' ' && character != '\177' && character != UTF8_REPLACEMENT;
+        buffer_append(&printable, is_kept ? at : "?", is_kept ? size : 1);
+        at += size;
+    }
     put_word(writer, name);
-    put_styled(writer, printable, YAML_SINGLE_QUOTED_SCALAR_STYLE);
-    free(printable);
+    put_styled(writer, buffer_text(&printable), YAML_SINGLE_QUOTED_SCALAR_STYLE);
+    buffer_free(&printable);
 }
 
 static void put_number(struct writer *writer, const char *name, double number, int decimals)
@@ -137,6 +143,7 @@ bool benchmarks_write(const benchmarks *list, bool has_new_names, FILE *output, 
     if (!yaml_emitter_initialize(&writer.emitter))
         abort();
     yaml_emitter_set_output_file(&writer.emitter, output);
+    yaml_emitter_set_unicode(&writer.emitter, true);
     yaml_emitter_set_width(&writer.emitter, -1);
     emit(&writer, yaml_stream_start_event_initialize(&writer.event, YAML_UTF8_ENCODING));
     ARRAY_EACH(benchmark, list)

@@ -60,6 +60,7 @@ static void read_comment(struct llvm_instruction *instruction, const char *line,
     const char *at = memmem(line, length, opcode_tag, strlen(opcode_tag));
     if (at && !instruction->opcode) {
         at += strlen(opcode_tag);
+        instruction->index = strtol(at, NULL, 10);
         at += strspn(at, "0123456789 ");
         instruction->opcode = strndup(at, strcspn(at, " >\n"));
     } else if ((at = memmem(line, length, operand_tag, strlen(operand_tag)))) {

@@ -7,6 +7,7 @@
 /* Owns its strings. */
 struct llvm_instruction {
     char *opcode;
+    long index;         /* of the opcode, in this build of LLVM */
     text_list operands; /* "Imm:8", "Reg:RAX", "Reg:"; before LLVM 22 "Reg:49" and "Reg:0" */
     char *text;         /* AT&T syntax, with single spaces */
     char *assembles_to; /* the opcode that `text` gives, if that is another */

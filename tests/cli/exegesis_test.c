@@ -2,6 +2,7 @@
 #include "reports/exegesis/benchmark.h"
 #include "tests/harness/results.h"
 
+#include <limits.h>
 #include <sched.h>
 #include <string.h>
 #include <unistd.h>
@@ -128,17 +129,12 @@ static void repeats_are_aggregated(void)
 static void what_cannot_be_honoured_is_refused_by_name(void)
 {
     static const char *const flags[][2] = {
-        {"-dump-object-to-disk=a.o", "--dump-object-to-disk"},
-        {"--use-dummy-perf-counters", "--use-dummy-perf-counters"},
-        {"-x86-disable-upper-sse-registers", "--x86-disable-upper-sse-registers"},
         {"-mtriple=aarch64-linux-gnu", "--mtriple"},
-        {"-opcode-index=17", "--opcode-index"},
+        {"-opcode-index=17", "give one of"},
         {"-opcode-index=-1", "give one of"},
-        {"-analysis-numpoints=1", "--analysis-numpoints"},
         {"-repetition-mode=often", "--repetition-mode"},
         {"-validation-counter=luck", "--validation-counter"},
         {"-benchmark-repeat-count=0", "--benchmark-repeat-count"},
-        {"-mode=analysis", "--opcode-name"},
         {"-no-such-flag", "-no-such-flag"},
     };
     TABLE_EACH(flag, flags)
@@ -168,6 +164,64 @@ static void counters_are_read_or_refused(void)
         CHECK_CONTAINS(ERRORS(program), "--x86-lbr-sample-period cannot be");
 }
 
+static void the_other_flags_of_llvm_22_are_taken(void)
+{
+    static const char *const flags[] = {"--use-dummy-perf-counters",
+                                        "--x86-disable-upper-sse-registers", "--mattr=+avx2",
+                                        "--analysis-numpoints=1"};
+    TABLE_EACH(flag, flags) {
+        const struct program *program =
+            EXPECT(0, "exegesis", "-mode=latency", "-opcode-name=ADD64rr",
+                   "-ignore-invalid-sched-class", *flag);
+        CHECK_CONTAINS(OUTPUT(program), "key: latency");
+        CHECK_THAT(memmem(ERRORS(program), program->errors.size, *flag, strcspn(*flag, "=")) !=
+                       NULL,
+                   "%s goes unmentioned", *flag);
+    }
+    EXPECT(0, "exegesis", "-mode=uops", "-opcode-name=ADD64rr", "-repetition-mode=duplicate",
+           "-loop-body-size=50", "-benchmark-phase=prepare-snippet");
+    EXPECT(0, "exegesis", "-mode=latency", "-opcode-name=ADD64rr", "-repetition-mode=duplicate",
+           "-min-instructions=5000000", "-benchmark-phase=prepare-snippet");
+    test_write_file("a.s",
+                    "# LLVM-EXEGESIS-DEFREG RIP 0\n# LLVM-EXEGESIS-LIVEIN SSP\nimulq %rax, %rax\n");
+    const struct program *program =
+        EXPECT(0, "exegesis", "-mode=latency", "-snippets-file=a.s",
+               "-benchmark-repeat-count=5000000", "-dump-object-to-disk=a.o");
+    CHECK_CONTAINS(OUTPUT(program), "key: latency");
+    CHECK_CONTAINS(ERRORS(program), "of 5000000 repeats");
+    CHECK_CONTAINS(OUTPUT(test_run((const char *[]){"objdump", "-d", "a.o", NULL}, "")),
+                   "48 0f af c0");
+}
+
+static void an_index_is_that_of_the_llvm_in_use(void)
+{
+    const char *folder = results_llvm_folders()->items[0];
+    char text[PATH_MAX];
+    snprintf(text, sizeof text, "%s/llvm-mc", folder);
+    const char *mark =
+        strstr(OUTPUT(test_run((const char *[]){text, "-show-inst", "-triple=x86_64", NULL},
+                               "imull %eax, %ebx")),
+               "<MCInst #");
+    REQUIRE(mark != NULL);
+    snprintf(text, sizeof text, "-opcode-index=%ld", strtol(strchr(mark, '#') + 1, NULL, 10));
+    CHECK_CONTAINS(OUTPUT(EXPECT(0, "exegesis", "-mode=latency", text, "-llvm-bin", folder)),
+                   "IMUL32rr");
+    CHECK_CONTAINS(ERRORS(EXPECT(1, "exegesis", "-mode=latency", "-opcode-index=1")),
+                   "no form the opcode 1");
+}
+
+static void no_output_replaces_an_input(void)
+{
+    test_write_file("a.s", "nop\n");
+    EXPECT(1, "exegesis", "-mode=latency", "-snippets-file=a.s", "-benchmarks-file=./a.s");
+    EXPECT(0, "exegesis", "-mode=latency", "-snippets-file=a.s", "-benchmarks-file=a.yaml");
+    EXPECT(1, "exegesis", "-mode=analysis", "-benchmarks-file=a.yaml",
+           "-analysis-clusters-output-file=a.yaml");
+    EXPECT(1, "exegesis", "-mode=analysis", "-benchmarks-file=a.yaml",
+           "-analysis-inconsistencies-output-file=./a.yaml");
+    EXPECT(0, "exegesis", "-mode=analysis", "-benchmarks-file=a.yaml");
+}
+
 const struct test tests[] = {
     TEST(opcodes_are_measured_in_the_order_given),
     TEST(a_link_is_the_same_command),
@@ -176,5 +230,8 @@ const struct test tests[] = {
     TEST(repeats_are_aggregated),
     TEST(what_cannot_be_honoured_is_refused_by_name),
     TEST(counters_are_read_or_refused),
+    TEST(the_other_flags_of_llvm_22_are_taken),
+    TEST(an_index_is_that_of_the_llvm_in_use),
+    TEST(no_output_replaces_an_input),
     {0},
 };

@@ -67,7 +67,7 @@ static void bad_files_name_the_line_and_the_cause(void)
         {HEAD("speed", "A", "x"), "not `speed`"},
         {HEAD("uops", "", "x"), "no `key.instructions`"},
         {HEAD("uops", "A", "x"), "cut short"},
-        {LATENCY("A", "fast", ""), "f:10: `value` should be a number, not `fast`"},
+        {LATENCY("A", "fast", ""), "f:10: `value` should be a number from 0 up, not `fast`"},
         {LATENCY("A", "nan", ""), "should be a number"},
         {LATENCY("A", "1", "48F"), "`assembled_snippet`"},
     };

@@ -39,12 +39,25 @@ static bool read_integer(const char *text, int base, uint64_t *value)
     return isxdigit((unsigned char)*text) && !*end && errno == 0;
 }
 
+/* LLVM has names for these, and llvm-exegesis takes them without setting anything. */
+static bool is_unsettable(const char *name)
+{
+    static const char *const names[] = {
+        "rip",  "eip",  "ip",  "hip", "riz", "eiz",  "cs",   "ds",   "es",     "ss",
+        "ssp",  "fpsw", "df",  "fp?", "cr?", "cr1?", "dr?",  "dr1?", "tmm*",   "k?_k?",
+        "bnd?", "h?x",  "h?i", "h?p", "?ih", "?ph",  "r*bh", "r*wh", "_eflags"};
+    TABLE_EACH(pattern, names)
+        if (text_matches(name, *pattern))
+            return true;
+    return false;
+}
+
 /* llvm-exegesis extends the sign into a vector register, and zeros into any other. */
 static bool define_register(struct annotating *annotating, char **words, size_t count)
 {
     struct named_register target;
     if (!start_find_register(words[0], &target, annotating->error))
-        return false;
+        return is_unsettable(words[0]);
     if (count == 1)
         return true;
     struct buffer number = {0};
@@ -81,7 +94,7 @@ static bool take_live_register(struct annotating *annotating, char **words, size
     (void)count;
     struct named_register target;
     if (!start_find_register(words[0], &target, annotating->error))
-        return false;
+        return is_unsettable(words[0]);
     if (target.file != FILE_GPR || target.number != RDI || target.bits < 32 ||
         annotating->has_scratch)
         return true;
