@@ -49,7 +49,12 @@ static void damaged_text_is_read_or_refused(void)
                              "# LLVM-EXEGESIS-MEM-MAP m 65536\n# LLVM-MCA-BEGIN a\n"
                              "add qword [rdi], 0ah /* x */\n.ascii \"#\"\n# LLVM-MCA-END a\n"));
     check_mutations(parse_source, bytes_of("0000 <f>:\n 1a:\t48 01 d8 \tadd rax,rbx\n"
-                                           " 1d:\tjne 1a <f+0x1a> /* x */\n"));
+                                           " 1d:\tjne 1a <f+0x1a>\n# OSACA-BEGIN\n# OSACA-END\n"));
+    check_mutations(parse_source,
+                    bytes_of("; OSACA-BEGIN\nint f(int) PROC\nx DD 2 DUP (?), 'a', 1r\n"
+                             "$LN3@f:\nlea rax, OFFSET FLAT:?x@@\n; OSACA-END\n"));
+    check_mutations(parse_source, bytes_of("# OSACA-BEGIN\nf(a<b>):\nmov eax, DWORD PTR a::b[rip]\n"
+                                           "call \"g()\"\na::b:\n.long 1\n# OSACA-END\n"));
     check_mutations(parse_values, bytes_of("zmm31=-1.5f"));
     check_mutations(parse_values, bytes_of("0x48, 0x1,\\xd8 90"));
     check_mutations(parse_blocks, bytes_of("count;hex\r\n\"0,5\";4801d8\r\n"));
@@ -64,7 +69,7 @@ static void damaged_code_is_read_or_refused(void)
         bytes_of("f: call g; 1: mov x(%rip), %eax; jz 1b; ret; .data; x: .quad f"), ""};
     struct error error;
     REQUIRE(assembly_read(&assembly, &request, &error));
-    check_mutations(parse_object, buffer_bytes(&assembly.object));
+    CHECK(mutate(parse_object, buffer_bytes(&assembly.object), 200) > 0);
     assembly_free(&assembly);
 }
 

@@ -34,6 +34,10 @@ typedef ARRAY(struct start_label) start_labels;
 
 bool functions_is_local_label(const char *name)
 {
+    static const char *const of_mach_o[] = {"LBB", "Ltmp", "Lfunc_", "LFB", "LFE"};
+    TABLE_EACH(prefix, of_mach_o)
+        if (text_starts_with(name, *prefix))
+            return true;
     const char *dot = strrchr(name, '.');
     bool is_nasms = dot && !isdigit((unsigned char)dot[1]) && !strchr(name, '(');
     return !*name || *name == '.' || is_nasms || text_starts_with(name, OWN_PREFIX);
@@ -105,7 +109,7 @@ static void find_labels(const struct binary *binary, start_labels *labels)
         if (is_typed ||
             (!functions_is_local_label(symbol->name) && (symbol->is_global || !binary->is_linked)))
             *ARRAY_PUSH(labels) =
-                (struct start_label){symbol->address, symbol, is_typed,
+                (struct start_label){symbol->address, symbol, is_typed || strchr(symbol->name, '('),
                                      .is_refuted = !is_typed && is_inside && binary->is_linked};
     }
     if (labels->count == 0)
@@ -125,8 +129,7 @@ static void refute_crossed(struct start_label *first, struct start_label *end, u
 {
     for (struct start_label *label = first; label < end; label++)
         if (label->address == branch->target &&
-            (branch->action == ACTION_JUMP || label->is_certain || label->symbol->is_global ||
-             strchr(label->symbol->name, '(')))
+            (branch->action == ACTION_JUMP || label->is_certain || label->symbol->is_global))
             return;
     for (struct start_label *label = first; label < end; label++)
         label->is_refuted |= !label->is_certain && label->address > MIN(from, branch->target) &&

@@ -6,6 +6,7 @@
 #include "planner/user/x86/functions.h"
 #include "planner/user/x86/loop.h"
 #include "planner/user/x86/markers.h"
+#include "planner/user/x86/template.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -47,12 +48,15 @@ void user_snippet_add_note(struct user_snippet *snippet, const char *format, ...
 }
 
 static bool fill_start(struct start *start, const struct unit *unit, const struct choice *choice,
-                       struct error *error)
+                       const struct image *image, struct error *error)
 {
     const struct user_options *options = unit->options;
+    char thread[32];
+    snprintf(thread, sizeof thread, "fs=%llu", (unsigned long long)image->thread_pointer);
     start->maps_any_address = options->maps_any_address;
     start->flushes_subnormals = options->is_basic_block;
-    bool ok = annotations_apply(&unit->body.source, choice->region, start, error) &&
+    bool ok = (!image->thread_pointer || start_assign(start, thread, error)) &&
+              annotations_apply(&unit->body.source, choice->region, start, error) &&
               annotations_apply(&unit->setup.source, NULL, start, error);
     ARRAY_EACH(assignment, &options->registers)
         ok = ok && start_assign(start, *assignment, error);
@@ -90,6 +94,23 @@ static void find_listed_addresses(struct user_snippet *snippet, const struct ima
     }
 }
 
+/* A listing has no data, for the functions that are called either. */
+static void mend_other_functions(const struct unit *unit, struct loop_request request)
+{
+    const struct binary *binary = unit_binary(unit);
+    uint64_t body = request.body.address;
+    ARRAY_EACH(start, &binary->extents) {
+        struct stretch code;
+        if (!image_section_at(request.image, start->address) ||
+            !binary_section_at(binary, start->address))
+            continue;
+        binary_extent_at(binary, start->address, &code);
+        request.body = (struct piece){CODE_BYTES, code.address, code.size};
+        if (!stretch_holds(code, body))
+            template_mend_in_place(&request);
+    }
+}
+
 static bool build(struct unit *unit, const struct choice *choice, struct user_snippet *snippet,
                   struct error *error)
 {
@@ -115,8 +136,10 @@ static bool build(struct unit *unit, const struct choice *choice, struct user_sn
         .loop_head = choice->loop_head,
         .loop_instructions = unit->options->loop_instructions};
     request.is_function = is_function(unit, choice, &image, &request.body);
+    if (unit->kind == UNIT_LISTING)
+        mend_other_functions(unit, request);
     text_list notes = {0};
-    bool ok = fill_start(&start, unit, choice, error) &&
+    bool ok = fill_start(&start, unit, choice, &image, error) &&
               unit_check_uses(unit, &image, &wanted, request.is_function, &notes, error) &&
               (loop_build(&request, snippet, error) ||
                unit_blame(unit, choice->region ? choice->region->first_line : 0, error));

@@ -40,11 +40,11 @@ static bool translate(struct assembly *assembly, const struct assembly_request *
     } else if (request->constants && dialect != DIALECT_NASM) {
         statements_add(code, 0, "%s", request->constants);
     }
-    if (dialect == DIALECT_LISTING)
-        objdump_translate(source, code);
-    else if (dialect == DIALECT_MASM)
+    if (dialect == DIALECT_LISTING && !objdump_translate(source, code, error))
+        return false;
+    if (dialect == DIALECT_MASM)
         masm_translate(source, code);
-    else
+    else if (dialect != DIALECT_LISTING)
         statements_copy(code, source);
     if (dialect == DIALECT_NASM || is_foreign(dialect))
         return true;

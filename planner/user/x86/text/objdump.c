@@ -7,6 +7,11 @@
 #include <string.h>
 
 #define ADDRESS_LABEL ".L" OWN_PREFIX "%zu_%llx"
+#define NUMBERED_LABEL ".L" OWN_PREFIX "%zu_L%lu"
+
+enum {
+    LONGEST_NOP = 11,
+};
 
 static const char digits[] = "0123456789abcdefABCDEF";
 static const char blanks[] = " \t";
@@ -137,6 +142,8 @@ bool objdump_is_listing(const struct source *source)
         bool is_no_label =
             isdigit((unsigned char)**line) && (*line)[strspn(*line, "0123456789")] != ':';
         if (is_heading(*line) || row.is_annotated || (target && text_matches(target, "* <*>")) ||
+            (isxdigit((unsigned char)**line) &&
+             text_matches(*line + strspn(*line, digits), " <*>:") && !strchr(*line, '(')) ||
             (row.has_address && (is_no_label || row.size > 0)))
             return true;
     }
@@ -172,14 +179,17 @@ static bool is_addressed_code(const struct listing *listing, const struct row *r
 static void read_listing(struct listing *listing, const struct source *source)
 {
     size_t part = 0;
+    bool has_colons = false;
     ARRAY_EACH(line, &source->lines) {
         struct row row = read_row(*line);
         listing->has_heading |= is_heading(*line);
         listing->has_bytes |= row.size > 0;
         listing->is_compact |= row.is_annotated && !row.has_address;
+        has_colons |= row.is_perfs_source;
         row.part = part += is_heading(*line);
         *ARRAY_PUSH(&listing->rows) = row;
     }
+    listing->is_compact &= !has_colons;
     size_t bare = 0;
     ARRAY_EACH(row, &listing->rows) {
         if (is_addressed_code(listing, row))
@@ -242,16 +252,48 @@ static void append_bytes(struct buffer *text, const struct listing *listing, con
     buffer_free(&target);
 }
 
+/* As llvm-objdump --symbolize-operands writes them, from "L1>" on. */
+static bool is_numbered_label(const char *text)
+{
+    size_t length = *text == 'L' ? strspn(text + 1, "0123456789") : 0;
+    return length > 0 && text[1 + length] == '>';
+}
+
+/* 0 unless it is a no-op whose size the next address shows. */
+static unsigned nop_size(const struct listing *listing, const struct row *row)
+{
+    if (!row->has_address || listing->is_compact ||
+        !(source_word_in(row->text, "nop") || strstr(row->text, "nopl") ||
+          strstr(row->text, "nopw")))
+        return 0;
+    for (unsigned size = 1; size <= LONGEST_NOP && !statement_is_branch(row->text); size++)
+        if (has_row(listing, row->part, row->address + size))
+            return size;
+    return 0;
+}
+
 static void append_instruction(struct buffer *text, const struct listing *listing,
                                const struct row *row)
 {
     const char *instruction = row->text;
+    const char *label = strstr(instruction, "<L");
+    if (label && statement_is_branch(instruction) && is_numbered_label(label + 1)) {
+        buffer_printf(text, "%.*s" NUMBERED_LABEL, (int)(label - instruction), instruction,
+                      listing->functions.count, strtoul(label + 2, NULL, 10));
+        return;
+    }
+    /* Its text does not say how long it is, and what follows should keep its alignment. */
+    if (nop_size(listing, row) > 0) {
+        buffer_printf(text, ".nops %u, %u", nop_size(listing, row), LONGEST_NOP);
+        return;
+    }
     /* GNU as takes no prefix twice. */
     for (; statement_starts_with(instruction, "data16"); instruction = statement_rest(instruction))
         buffer_append_text(text, ".byte 0x66; ");
     const char *target = find_target(instruction);
     if (!target) {
-        size_t length = strcspn(instruction, ";");
+        const char *comment = strstr(instruction, "//");
+        size_t length = comment ? (size_t)(comment - instruction) : strcspn(instruction, ";");
         const char *version = statement_is_branch(instruction) ? strchr(instruction, '@') : NULL;
         buffer_append(text, instruction, version ? (size_t)(version - instruction) : length);
         return;
@@ -275,7 +317,7 @@ static bool is_bare_code(const struct listing *listing, const struct row *row)
                      statement_starts_with(text, "else do ... End");
     if (row->has_address || row->is_perfs_source || listing->shows_assembly || !*text)
         return false;
-    if (row->is_annotated || statement_is_instruction(text))
+    if ((row->is_annotated && listing->is_compact) || statement_is_instruction(text))
         return true;
     if (listing->is_compact || listing->addressed.count == 0)
         return !is_like_c && statement_has_mnemonic(text);
@@ -294,7 +336,29 @@ static void add_function(struct listing *listing, size_t line, const char *name,
     buffer_free(&symbol);
 }
 
-void objdump_translate(const struct source *source, statements *code)
+/* Lines that someone has moved follow each other, but those that gdb has moved follow source text.
+ */
+static bool check_order(const struct listing *listing, const struct source *source,
+                        struct error *error)
+{
+    const struct row *last = NULL;
+    bool is_gdbs = false;
+    ARRAY_EACH(row, &listing->rows) {
+        is_gdbs |= text_starts_with(row->text, "Dump of assembler code");
+        if (!is_gdbs || !row->has_address)
+            continue;
+        if (last && last->part == row->part && last->address > row->address && last + 1 < row &&
+            isdigit((unsigned char)*row[-1].text))
+            return error_set(error,
+                             "%s:%td: this listing is in the order of the source, not of the code; "
+                             "use gdb's `disassemble /s` in place of /m",
+                             source->origin, row - listing->rows.items + 1);
+        last = row;
+    }
+    return true;
+}
+
+bool objdump_translate(const struct source *source, statements *code, struct error *error)
 {
     struct listing listing = {.code = code};
     read_listing(&listing, source);
@@ -306,7 +370,10 @@ void objdump_translate(const struct source *source, statements *code)
         size_t length = 0;
         const char *function = row->has_address ? NULL : find_function(row->text, &length);
         bool is_addressed = is_addressed_code(&listing, row);
-        if (function)
+        if (function && is_numbered_label(function))
+            statements_add(code, line, NUMBERED_LABEL ":", listing.functions.count,
+                           strtoul(function + 1, NULL, 10));
+        else if (function)
             add_function(&listing, line, function, length);
         if (function || (!is_addressed && !is_bare_code(&listing, row)))
             continue;
@@ -319,8 +386,10 @@ void objdump_translate(const struct source *source, statements *code)
             append_instruction(&text, &listing, row);
         statements_add(code, line, "%s", buffer_text(&text));
     }
+    bool ok = check_order(&listing, source, error);
     buffer_free(&text);
     free(listing.rows.items);
     free(listing.addressed.items);
     text_list_free(&listing.functions);
+    return ok;
 }

@@ -6,4 +6,4 @@
 bool objdump_is_listing(const struct source *source);
 /* Appends the listing as assembly, without the source text that it may show. Where it shows the
  * bytes, those are taken as they are. */
-void objdump_translate(const struct source *source, statements *code);
+bool objdump_translate(const struct source *source, statements *code, struct error *error);
