@@ -352,6 +352,18 @@ const struct operand *form_explicit_address(const struct form *form)
     return NULL;
 }
 
+bool form_locks_memory(const struct form *form)
+{
+    return form->is_locked || (strcmp(form->mnemonic, "xchg") == 0 && form_explicit_address(form));
+}
+
+uint16_t form_widest_vector(const struct form *form)
+{
+    bool has_wide_memory = form->opcode.scheme == SCHEME_EVEX && form->opcode.length == 2 &&
+                           form_explicit_address(form);
+    return has_wide_memory ? 512 : form->vector_bits;
+}
+
 bool form_uses_file(const struct form *form, enum register_file file)
 {
     for (size_t i = 0; i < form->operand_count; i++)

@@ -156,6 +156,10 @@ struct form {
 size_t form_decode(struct form *form, struct bytes code);
 /* The memory or address operand that ModRM or an absolute address encodes, or NULL. */
 const struct operand *form_explicit_address(const struct form *form);
+/* With a prefix, or as xchg does without one. */
+bool form_locks_memory(const struct form *form);
+/* The widest vector that it works on, which may be in memory alone. */
+uint16_t form_widest_vector(const struct form *form);
 bool form_uses_file(const struct form *form, enum register_file file);
 bool operand_is_encoded_register(const struct operand *operand);
 /* Whether both are parts of one register that the opcode implies, such as al and ax. */

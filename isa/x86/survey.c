@@ -34,8 +34,9 @@ static void add_form(struct survey *survey, const struct form *form)
             survey->element = MAX(survey->element, operand->element);
         survey->stores |= operand->kind == OPERAND_MEMORY && operand->writes;
     }
-    survey->vector_bits = MAX(survey->vector_bits, form->vector_bits);
+    survey->vector_bits = MAX(survey->vector_bits, form_widest_vector(form));
     survey->uses_evex |= form->opcode.scheme == SCHEME_EVEX || form_uses_file(form, FILE_MASK);
+    survey->locks |= form_locks_memory(form);
     survey->counts_in_rcx |= form->is_repeated;
     survey->branches |= form->branch != BRANCH_NONE;
     survey->returns |= form->branch == BRANCH_RETURN;

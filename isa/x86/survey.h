@@ -14,7 +14,7 @@ struct survey {
     uint16_t vector_bits;
     enum element element; /* the widest floating-point one, or integer if there is none */
     bool uses_evex, uses_memory, uses_fs, uses_gs;
-    bool stores, divides, counts_in_rcx;
+    bool stores, locks, divides, counts_in_rcx;
     bool branches, returns;
     bool is_opaque;                    /* calls other code, or has bytes that do not decode */
     bool is_cut_short;                 /* ends within an instruction */

@@ -55,9 +55,7 @@ unsigned blockers_vector_class(const struct form *form)
                      form_uses_file(form, FILE_TILE);
     for (size_t i = 0; i < form->operand_count; i++)
         is_vector |= form->operands[i].element != ELEMENT_INTEGER;
-    bool has_wide_memory = form->opcode.scheme == SCHEME_EVEX && form->opcode.length == 2 &&
-                           form_explicit_address(form);
-    return form->vector_bits == 512 || has_wide_memory ? 512 : is_vector ? 128 : 0;
+    return form_widest_vector(form) == 512 ? 512 : is_vector ? 128 : 0;
 }
 
 /* The class of blocker that matches the form's access to memory, or -1 if it makes none. */

@@ -74,13 +74,13 @@ void snippet_admit(struct snippet *snippet, const struct subject *subject)
     if (form->vector_bits > 0 && form->opcode.scheme != SCHEME_LEGACY)
         snippet->is_sse = false;
     snippet->has_evex_vectors |= form->opcode.scheme == SCHEME_EVEX;
-    state->vector_bits = MAX(state->vector_bits, form->vector_bits);
+    state->vector_bits = MAX(state->vector_bits, form_widest_vector(form));
     state->uses_evex |= form->opcode.scheme == SCHEME_EVEX || form_uses_file(form, FILE_MASK);
     if (form_uses_file(form, FILE_MMX))
         state->x87_depth = 8;
     if (form_uses_file(form, FILE_TILE) && !state->uses_tiles)
         configure_tiles(snippet);
-    if (form->is_locked || (text_equal(form->mnemonic, "xchg") && form_explicit_address(form)))
+    if (form_locks_memory(form))
         snippet->traits |= JOB_LOCKS_MEMORY;
     const char *misses = subject_rule(subject, "misses");
     if (misses)

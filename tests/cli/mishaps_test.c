@@ -1,5 +1,6 @@
 /* The program under signals, limits and mitigations. */
 #include "collector/cores.h"
+#include "schema/job.h"
 #include "support/file.h"
 #include "support/timer.h"
 #include "tests/harness/results.h"
@@ -245,7 +246,20 @@ static void runs_with_ssbd_are_marked_and_kept_apart(void)
     CHECK_TEXT(test_sql(DB, "SELECT DISTINCT ssbd FROM latest ORDER BY 1"), "0\n1");
 }
 
-const struct test tests[] = {TEST(signals_to_the_measuring_processes_cost_no_job),
+static void jobs_say_what_the_collector_must_allow_for(void)
+{
+    static const char locked[] =
+        "SELECT DISTINCT form FROM snippets JOIN jobs ON jobs.id = job_id JOIN forms ON "
+        "forms.id = form_id WHERE traits & %d ORDER BY 1";
+    EXPECT(0, "sweep", "--filter", "*xadd m32, r32", "--filter", "xchg ?32, r32", "--modes",
+           "throughput");
+    EXPECT(0, "measure", "--db", DB, "lock inc dword ptr [rdi]", "inc dword ptr [rdi]");
+    CHECK_TEXT(test_sql(DB, locked, JOB_LOCKS_MEMORY),
+               "lock inc dword ptr [rdi]\nlock xadd m32, r32\nxchg m32, r32");
+}
+
+const struct test tests[] = {TEST(jobs_say_what_the_collector_must_allow_for),
+                             TEST(signals_to_the_measuring_processes_cost_no_job),
                              TEST(two_sweeps_measure_on_different_cores),
                              TEST(an_interrupted_series_ends_with_as_many_runs_as_were_asked_for),
                              TEST(errors_name_their_cause),

@@ -51,6 +51,7 @@ static void each_length_of_a_broadcast_has_its_own_name(void)
     }
     CHECK(others > 1000);
     CHECK(catalogue_find("vcvtpd2ps xmm, m64bcst [1to4]") != NULL);
+    CHECK_INTEGER(form_widest_vector(catalogue_form("vcvtpd2ps ymm, m512")), 512);
     CHECK(catalogue_find("vfpclassps k, m32bcst, imm8 [1to16]") != NULL);
 }
 

@@ -112,6 +112,7 @@ bool copies_lay_out(struct stage *stage, uint32_t wanted, uint32_t period, uint3
     const struct survey *survey = &stage->survey;
     if (!survey->branches && !survey->is_opaque && !survey->counts_in_rcx)
         snippet->code.body_instructions = snippet->copies * instructions + made * added;
+    snippet->code.traits |= survey->locks ? JOB_LOCKS_MEMORY : 0;
     buffer_free(&rewind);
     return ok;
 }
