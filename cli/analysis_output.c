@@ -60,20 +60,29 @@ static void print_row(struct analysis_output *output, const struct analysis *ana
 /* What the rows have no column for, and no explanation will say. */
 static void tell_problems(const struct analysis_output *output, const struct analysis *analysis)
 {
-    bool hides_note = output->format == FORMAT_TABLE && !output->explains;
-    const struct buffer *message = analysis->error.size > 0 ? &analysis->error : &analysis->note;
-    if (output->view & ROW_BLOCKS || message->size == 0 ||
-        (message == &analysis->note && !hides_note))
+    const char *error = buffer_text(&analysis->error);
+    bool hides_note =
+        output->format == FORMAT_TABLE && (!output->explains || isnan(analysis->predicted));
+    const char *note = hides_note ? buffer_text(&analysis->note) : "";
+    if (output->view & ROW_BLOCKS || (!*error && !*note))
         return;
     struct buffer line = {0};
     struct buffer safe = {0};
-    buffer_printf(&line, "%.*s%s%s: %s", LONGEST_NAME_IN_TABLE, analysis->subject->name,
+    buffer_printf(&line, "%.*s%s%s: %s%s%s", LONGEST_NAME_IN_TABLE, analysis->subject->name,
                   output->cpu_count > 1 ? " on " : "", output->cpu_count > 1 ? analysis->label : "",
-                  buffer_text(message));
+                  error, *error && *note ? "; " : "", note);
     buffer_append_printable(&safe, buffer_text(&line));
     fprintf(stderr, "opsweep: %s\n", buffer_text(&safe));
     buffer_free(&line);
     buffer_free(&safe);
+}
+
+static bool lacks_figures(const struct analysis *analysis)
+{
+    ARRAY_EACH(assumption, &analysis->prediction.assumptions)
+        if (assumption->kind == ASSUMED_FIGURE || assumption->kind == ASSUMED_FACT)
+            return !isnan(analysis->predicted);
+    return false;
 }
 
 static void add_subject(struct analysis_output *output, const struct subject *subject)
@@ -93,6 +102,7 @@ static void add_subject(struct analysis_output *output, const struct subject *su
         tell_problems(output, analysis);
         is_predicted |= !isnan(analysis->predicted);
         is_uncertain |= text_equal(analysis->status, "uncertain");
+        output->needs_whole_sweep |= analysis->is_partial && lacks_figures(analysis);
         ARRAY_EACH(name, &analysis->missing_forms)
             if (output->missing_forms.count <= MOST_FORMS_TO_NAME && catalogue_find(*name) &&
                 !text_list_contains(&output->missing_forms, *name))
@@ -106,9 +116,12 @@ static void add_subject(struct analysis_output *output, const struct subject *su
 void analysis_output_add(struct analysis_output *output, const struct subject *subjects,
                          size_t count)
 {
+    bool explains_in_text = output->prints && output->format == FORMAT_TABLE && output->explains;
+    if (explains_in_text && output->predicted + output->failed > 0)
+        putchar('\n');
     for (size_t i = 0; i < count; i++)
         add_subject(output, &subjects[i]);
-    if (!output->has_begun || output->format != FORMAT_TABLE || !output->explains)
+    if (!explains_in_text || !output->has_begun)
         return;
     rows_end(&output->rows);
     output->has_begun = false;
@@ -118,14 +131,17 @@ void analysis_output_add(struct analysis_output *output, const struct subject *s
     }
 }
 
-static void tell_of_missing_forms(const text_list *names, const char *database_path)
+static void tell_of_gaps(const struct analysis_output *output, const char *database_path)
 {
+    const text_list *names = &output->missing_forms;
+    if (names->count == 0 && !output->needs_whole_sweep)
+        return;
     struct buffer command = {0};
     analysis_append_sweep_command(&command, database_path);
     ARRAY_EACH(name, names)
         if (names->count <= MOST_FORMS_TO_NAME)
             buffer_printf(&command, " --filter '%s'", *name);
-    fprintf(stderr, "opsweep: to add the forms that were not measured, run this on that CPU: %s\n",
+    fprintf(stderr, "opsweep: to add what was not measured, run this on that CPU: %s\n",
             buffer_text(&command));
     buffer_free(&command);
 }
@@ -137,8 +153,7 @@ void analysis_output_end(struct analysis_output *output, const char *database_pa
     else if (output->has_begun)
         rows_end(&output->rows);
     fflush(stdout);
-    if (output->missing_forms.count > 0)
-        tell_of_missing_forms(&output->missing_forms, database_path);
+    tell_of_gaps(output, database_path);
     text_list_free(&output->missing_forms);
     buffer_free(&output->json);
 }

@@ -15,6 +15,7 @@ struct analysis_output {
 
     size_t predicted, uncertain, failed; /* subjects; the uncertain ones are also predicted */
     text_list missing_forms;
+    bool needs_whole_sweep;
     struct rows rows;
     bool has_begun;
     struct buffer json;
@@ -22,5 +23,5 @@ struct analysis_output {
 
 void analysis_output_add(struct analysis_output *output, const struct subject *subjects,
                          size_t count);
-/* Ends the rows, and says how to measure the forms that `database_path` lacked. */
+/* Ends the rows, and says how to measure what `database_path` lacked. */
 void analysis_output_end(struct analysis_output *output, const char *database_path);

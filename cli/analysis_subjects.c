@@ -177,8 +177,7 @@ static bool feed_blocks(struct analysis_output *output, const struct user_inputs
         batch_free(&batch);
     }
     ok = ok && (output->predicted > 0 ||
-                error_set(error, "no block of %s has a prediction; rows look like 4801d8,0.25",
-                          reader.name));
+                error_set(error, "no block of %s has a prediction", reader.name));
     block_reader_close(&reader);
     return ok;
 }

@@ -136,7 +136,7 @@ static void print_limits(const struct panel *panel)
             grid_put(&grid, name_column(panel, cpu, "limit", name));
             grid_put_number(&grid, "cycles", 2, limit ? limit->cycles : NAN);
             double share = limit ? MIN(limit->cycles / analysis->predicted, 1) : 0;
-            for (double bar = 0.5; bar < share * BAR_WIDTH / (double)panel->count; bar++)
+            for (long bar = lround(share * BAR_WIDTH / (double)panel->count); bar > 0; bar--)
                 buffer_append_byte(&grid.cell, '#');
             grid_put(&grid, "");
         }
@@ -246,10 +246,6 @@ static void print_assumptions(const struct panel *panel, const struct analysis *
         if (count++ == 0)
             print_heading(panel, analysis, are_doubts ? "Unknown" : "Assumed", ":");
         buffer_append_text(&text, assumption->text);
-        print_line("  - ", &text);
-    }
-    if (!are_doubts && analysis->subject->note) {
-        buffer_append_text(&text, analysis->subject->note);
         print_line("  - ", &text);
     }
     buffer_free(&text);

@@ -18,9 +18,8 @@ struct request {
     bool wants_evidence, is_hex;
 };
 
-static error_t parse_option(int key, char *text, struct argp_state *state)
+static error_t parse_option(int key, __attribute__((unused)) char *text, struct argp_state *state)
 {
-    (void)text;
     struct request *request = ((struct options *)state->input)->own;
     if (key != KEY_EVIDENCE && key != KEY_HEX)
         return ARGP_ERR_UNKNOWN;
@@ -213,11 +212,12 @@ static bool find(struct search *search, const char *typed, const char *pattern, 
  * brackets, but a mnemonic such as `nop` asks for all of its forms. */
 static const char *find_sole_name(const struct search *search, const char *pattern)
 {
-    const char *first = search->matches.items[0].name;
+    const char *first = NULL;
     bool is_alone = true;
     ARRAY_EACH(match, &search->matches) {
         if (strchr(pattern, ' ') && text_equal(match->name, pattern))
             return match->name;
+        first = first ? first : match->name;
         is_alone &= text_equal(match->name, first);
     }
     return is_alone ? first : NULL;

@@ -9,13 +9,15 @@ bool analysis_open_cpu(struct analysis *analysis, struct database *database, int
 {
     enum {
         UARCH,
-        LABEL
+        LABEL,
+        IS_PARTIAL
     };
     struct query *sweep = database_query(database, "analysis/sweep", VALUES(run_id));
     if (!query_next(sweep))
         return false;
     *analysis = (struct analysis){.uarch = text_duplicate(query_text(sweep, UARCH)),
-                                  .cpu = text_duplicate(query_text(sweep, LABEL))};
+                                  .cpu = text_duplicate(query_text(sweep, LABEL)),
+                                  .is_partial = query_integer(sweep, IS_PARTIAL)};
     query_end(sweep);
     machine_open(&analysis->machine, database, run_id);
     analysis->translator = translator_open(&analysis->machine);
@@ -52,34 +54,41 @@ static void add_remark(struct buffer *remarks, const char *start, const char *te
     buffer_append_text(remarks, text);
 }
 
+/* Notes a form that a sweep could add. Returns whether the CPU lacks it, and if the sweep passed
+ * it over for any reason, makes that the error. */
+static bool look_into_gap(struct analysis *analysis, const char *name)
+{
+    if (text_list_contains(&analysis->missing_forms, name))
+        return false;
+    struct query *skip = database_query(analysis->machine.database, "analysis/skip_reason",
+                                        VALUES(analysis->machine.run_id, name));
+    if (!query_next(skip)) {
+        text_list_add(&analysis->missing_forms, name);
+        return false;
+    }
+    bool is_absent = text_starts_with(query_text(skip, 0), "not on this CPU");
+    buffer_clear(&analysis->error);
+    buffer_printf(&analysis->error, is_absent ? "`%s` is %s" : "`%s` cannot be swept: %s", name,
+                  query_text(skip, 0));
+    query_end(skip);
+    return is_absent;
+}
+
 /* Returns the status of code that gets no prediction for want of forms, or else NULL. */
 static const char *check_forms(struct analysis *analysis)
 {
     bool knows_any = false;
     for (size_t i = 0; i < analysis->body.count; i++) {
-        knows_any |= analysis->body.instructions[i].form != NULL;
         if (analysis->body.instructions[i].form)
-            continue;
-        const char *name = translator_form_name(analysis->translator, i);
-        if (text_list_contains(&analysis->missing_forms, name))
-            continue;
-        struct query *skip = database_query(analysis->machine.database, "analysis/skip_reason",
-                                            VALUES(analysis->machine.run_id, name));
-        if (!query_next(skip)) {
-            text_list_add(&analysis->missing_forms, name);
-            continue;
-        }
-        bool is_absent = text_starts_with(query_text(skip, 0), "not on this CPU");
-        if (is_absent)
-            buffer_printf(&analysis->error, "`%s` is %s", name, query_text(skip, 0));
-        query_end(skip);
-        if (is_absent)
+            knows_any = true;
+        else if (look_into_gap(analysis, translator_form_name(analysis->translator, i)))
             return "skipped";
     }
     if (knows_any)
-        return NULL;
-    buffer_append_text(&analysis->error, "none of its instructions was measured on this CPU");
-    return "failed";
+        buffer_clear(&analysis->error);
+    else if (analysis->error.size == 0)
+        buffer_append_text(&analysis->error, "none of its instructions was measured on this CPU");
+    return knows_any ? NULL : "failed";
 }
 
 static bool is_cut_short(const struct subject *subject)
@@ -115,6 +124,11 @@ void subject_list_forms(const struct subject *subject, struct database *database
 static void add_premises(struct analysis *analysis)
 {
     assumption_list *assumptions = &analysis->prediction.assumptions;
+    text_list notes = {0};
+    text_list_split(&notes, analysis->subject->note ? analysis->subject->note : "", ";");
+    ARRAY_EACH(note, &notes)
+        assumption_add(assumptions, ASSUMED_DATA, WHOLE_LOOP, "%s", *note);
+    text_list_free(&notes);
     if (analysis->lines.count < analysis->body.count)
         assumption_add(assumptions, ASSUMED_DATA, WHOLE_LOOP,
                        "one %s runs %zu instructions; --loops explains each of its loops",
@@ -155,7 +169,7 @@ static const char *predict(struct analysis *analysis, enum detail detail)
     analysis->predicted = analysis->prediction.cycles;
     if (is_cut_short(subject))
         assumption_add(&analysis->prediction.assumptions, ASSUMED_BRANCH, WHOLE_LOOP,
-                       "it seems to crash or stop as `measure` starts it, so its addresses and "
+                       "it could not be followed to its end, and may crash, so its addresses and "
                        "branches are not known");
     if (detail >= DETAIL_REASONS) {
         lines_find(analysis);

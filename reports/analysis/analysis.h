@@ -46,8 +46,9 @@ struct analysis {
     struct machine machine;
     struct translator *translator;
     char *uarch, *cpu;
-    char label[48]; /* short, and unlike that of any CPU beside it; for the caller to set */
-    bool is_host;   /* timings are of this CPU; for the caller to set */
+    char label[48];  /* short, and unlike that of any CPU beside it; for the caller to set */
+    bool is_partial; /* its sweep is unfinished, or left out a mode */
+    bool is_host;    /* timings are of this CPU; for the caller to set */
     /* The last subject: */
     const struct subject *subject;
     const char *status; /* ok, uncertain, unstable, skipped or failed */

@@ -1,6 +1,7 @@
 -- name: sweep
 -- No row unless run ?1 is a sweep.
-SELECT uarch, cpu_label FROM runs WHERE id = ?1 AND kind = 'sweep';
+SELECT uarch, cpu_label, finished_at ISNULL OR json_array_length(settings, '$.modes') < 4
+FROM runs WHERE id = ?1 AND kind = 'sweep';
 
 -- name: is_of_cpu
 SELECT count(*) FROM runs WHERE (id, cpu_signature, cpu_model) = (?1, ?2, ?3);

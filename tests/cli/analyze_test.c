@@ -68,7 +68,7 @@ static void the_table_explains_a_loop(void)
         "Critical chain: 6.00 cycles a pass\n",
         "imul rcx, rcx    3.00  rcx\n",
         "mov rax, rcx     0.00  rax, to the next pass\n",
-        "Assumed:\n",
+        "Assumed:\n  - one pass of the loop\n",
     };
     create(DB);
     const char *text = OUTPUT(EXPECT(0, "analyze", LOOP));
@@ -138,6 +138,13 @@ static void ok_rests_on_nothing_unknown(void)
         "uncertain|1|\nfailed|0|none of its instructions was measured on this CPU\n"
         "skipped|0|`vpaddd zmm, zmm, zmm` is not on this CPU: it lacks avx512f");
     CHECK(!strstr(ERRORS(json), "--filter 'vpaddd"));
+
+    CHECK_TEXT(ERRORS(EXPECT(0, "analyze", "vpmulld ymm0, ymm0, ymm1")), "");
+    test_sql(DB, "UPDATE runs SET settings = '{\"modes\":[\"latency\"]}'; INSERT INTO forms "
+                 "(run_id, form, skip_reason) VALUES (1, 'hlt', 'privileged')");
+    CHECK_CONTAINS(ERRORS(EXPECT(0, "analyze", "vpmulld ymm0, ymm0, ymm1")), ": opsweep sweep\n");
+    CHECK_TEXT(ERRORS(EXPECT(1, "analyze", "hlt")),
+               "opsweep: hlt: `hlt` cannot be swept: privileged\n");
 }
 
 static void a_call_counts_each_pass_of_its_loop(void)
@@ -177,7 +184,7 @@ static void nothing_is_run_or_written(void)
     const char *text = OUTPUT(EXPECT(0, "analyze", "--db", "locked/a.db", "--reg", "rdi=0",
                                      "imul rax, rax; add rbx, [rdi]"));
     CHECK_CONTAINS(text, "perhaps 3.00 cycles");
-    CHECK_CONTAINS(text, "it seems to crash");
+    CHECK_CONTAINS(text, "and may crash");
     chmod("locked", 0700);
     REQUIRE(file_read("locked/a.db", 1 << 24, &after, &error));
     CHECK(before.size == after.size && memcmp(before.data, after.data, after.size) == 0);
@@ -305,6 +312,8 @@ static void the_page_works_in_a_browser(void)
     test_write_file("two.s", "# LLVM-MCA-BEGIN </div><img src=x>{{data}}\"\\\xff\n" LOOP
                              "\n# LLVM-MCA-END\n# LLVM-MCA-BEGIN\nimul rax, rax\n# LLVM-MCA-END\n");
     CHECK_CONTAINS(ERRORS(EXPECT(1, "analyze", "--file", "two.s", "--html", "two.s")), "two.s");
+    CHECK_CONTAINS(OUTPUT(EXPECT(0, "analyze", "--file", "two.s", "--format=json")),
+                   "\\\"\\\\\xef\xbf\xbd\"");
     EXPECT(1, "analyze", "bogus", "--html", "page.html");
     CHECK(access("page.html", F_OK) != 0);
     struct buffer page = {0};

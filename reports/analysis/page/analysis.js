@@ -20,7 +20,7 @@ function signed(percent) {
 
 /** @param {Instruction} instruction @returns {HTMLElement} */
 function code({text, form, traits}) {
-  return make('span', {class: traits.includes('chain') ? 'name critical' : 'name', title: form}, text);
+  return make('span', {class: traits.includes('chain') ? 'name critical' : 'name', title: `${text}\n${form}`}, text);
 }
 
 /** @param {Analysis} analysis */
