@@ -185,6 +185,7 @@ static void markers_choose_the_region(void)
         "k=90");
     CHECK_TEXT(CODE("mov BYTE PTR gs:111, 111\nnop\nmov BYTE PTR gs:222, 222"), "region 1=90");
     CHECK_TEXT(CODE("f: " START "ret", .function = "f"), "f=0f1f840000000000c3");
+    EXPECT(0, "measure", "--rounds", "1", "# OSACA-BEGIN\npush rbx\npop rbx\nret\n# OSACA-END");
     CHECK_CONTAINS(CODE(START "nop"), "has no end marker");
     CHECK_CONTAINS(CODE("nop\n" END), "has no start marker");
 }

@@ -62,8 +62,8 @@ static void damaged_text_is_read_or_refused(void)
 
 static void damaged_code_is_read_or_refused(void)
 {
-    check_mutations(parse_code,
-                    bytes_of("\x48\x8b\x05\x11\x22\x33\x04\x75\xf7\xe8\x01\x01\x01\x01"));
+    struct bytes code = bytes_of("\x48\x8b\x05\x11\x22\x33\x04\x75\xf7\xe8\x01\x01\x01\x01");
+    CHECK(mutate(parse_code, code, 100) > 0);
     struct assembly assembly = {0};
     struct assembly_request request = {
         bytes_of("f: call g; 1: mov x(%rip), %eax; jz 1b; ret; .data; x: .quad f"), ""};

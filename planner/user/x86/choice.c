@@ -103,6 +103,18 @@ static bool is_repeated(const choices *list, const struct choice *choice)
     return false;
 }
 
+/* Markers around a whole function ask for a call of it. */
+static bool is_whole_function(const struct binary *binary, struct stretch code)
+{
+    const uint8_t ret = 0xc3;
+    struct bytes bytes = binary_bytes(binary, code);
+    struct stretch extent;
+    if (bytes.size == 0 || bytes.data[bytes.size - 1] != ret || !functions_is_closed(bytes))
+        return false;
+    binary_extent_at(binary, code.address, &extent);
+    return extent.address == code.address;
+}
+
 static bool add_regions(choices *list, const struct unit *unit, struct error *error)
 {
     choices all = {0};
@@ -121,6 +133,8 @@ static bool add_regions(choices *list, const struct unit *unit, struct error *er
             continue;
         struct choice *added = ARRAY_PUSH(list);
         *added = *choice;
+        added->is_region = !is_whole_function(unit_binary(unit), choice->code);
+        added->is_declared = !added->is_region;
         added->name = text_duplicate(*choice->name ? choice->name : name);
     }
     choices_free(&all);

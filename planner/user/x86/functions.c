@@ -34,8 +34,8 @@ typedef ARRAY(struct start_label) start_labels;
 
 bool functions_is_local_label(const char *name)
 {
-    static const char *const of_mach_o[] = {"LBB", "Ltmp", "Lfunc_", "LFB", "LFE"};
-    TABLE_EACH(prefix, of_mach_o)
+    static const char *const prefixes[] = {"LBB", "Ltmp", "Lfunc_", "LFB", "LFE", "$L"};
+    TABLE_EACH(prefix, prefixes)
         if (text_starts_with(name, *prefix))
             return true;
     const char *dot = strrchr(name, '.');

@@ -17,10 +17,12 @@ enum {
     REACH_OF_CALL = 16 << 20,
     REACH_OF_PASS = 1 << 20,
     REACH_OF_UNNAMED = 256 << 10,
+    REACH_OF_UNNAMED_IN_HOST = 32 << 10, /* its libraries have no larger tables */
     REACH_OF_UNNAMED_POINTERS = 4 << 10,
     REACH_BEFORE_UNNAMED = 512,
-    /* In a library nearly everything leads to everything else, by way of its rare paths. So only
-     * this much is loaded of what is more steps away than a stub, its pointer and its function. */
+    /* In a large library nearly everything leads to everything else, by its rare paths. So only
+     * this much is loaded of the code and pointers that are more steps away than a stub, its
+     * pointer and its function. */
     NEAR_STEPS = 3,
     FAR_BYTES_OF_CALL = 1 << 20,
     FAR_BYTES_OF_PASS = 32 << 10,
@@ -42,7 +44,8 @@ struct gathering {
     ARRAY(struct part) parts; /* in the order found */
     void *seen;               /* a search tree of them */
     uint64_t code_size, content_size, zeros_size, far_size;
-    unsigned steps; /* of what is being found */
+    const struct module *module; /* of the part that is being followed */
+    unsigned steps;              /* of what it refers to */
     ARRAY(struct patch) patches;
     struct buffer table;
     bool uses_fs, is_threaded;
@@ -60,6 +63,12 @@ static bool find_part(const struct gathering *gathering, uint64_t address, struc
     return part->section;
 }
 
+static bool is_large(const struct binary *binary)
+{
+    const size_t many = 2000;
+    return binary->is_linked && binary->extents.count > many;
+}
+
 static void add_part(struct gathering *gathering, struct part part)
 {
     /* NOLINTNEXTLINE(*-no-int-to-ptr): addresses and sizes have 32 bits */
@@ -72,16 +81,17 @@ static void add_part(struct gathering *gathering, struct part part)
     uint64_t limit = part.section->is_code ? 3 * USER_MAX_CODE
                      : part.section->data  ? USER_MAX_IMAGE
                                            : USER_MAX_ZEROS;
-    bool is_far = gathering->steps > NEAR_STEPS && part.module->binary.is_linked;
+    part.steps = part.module == gathering->module ? gathering->steps : MIN(gathering->steps, 1);
+    bool leads_on = part.section->is_code || (part.section->is_set_by_loader && part.section->data);
+    bool is_far = part.steps > NEAR_STEPS && leads_on && is_large(&part.module->binary);
     uint64_t far_limit = gathering->request->is_one_pass ? FAR_BYTES_OF_PASS : FAR_BYTES_OF_CALL;
     if (part.stretch.size > limit - *total ||
-        (is_far && part.section->data && part.stretch.size > far_limit - gathering->far_size)) {
+        (is_far && part.stretch.size > far_limit - gathering->far_size)) {
         gathering->image->is_cut_short |= !is_far;
         return;
     }
     *total += part.stretch.size;
-    gathering->far_size += is_far && part.section->data ? part.stretch.size : 0;
-    part.steps = gathering->steps;
+    gathering->far_size += is_far ? part.stretch.size : 0;
     tsearch(key, &gathering->seen, compare_keys);
     *ARRAY_PUSH(&gathering->parts) = part;
 }
@@ -96,6 +106,7 @@ static void add_data(struct gathering *gathering, struct part part, uint64_t add
     if (!binary_extent_at(binary, address, &extent) && binary->is_linked) {
         before = REACH_BEFORE_UNNAMED;
         after = part.section->is_set_by_loader && part.section->data ? REACH_OF_UNNAMED_POINTERS
+                : part.module->twin.handle                           ? REACH_OF_UNNAMED_IN_HOST
                                                                      : REACH_OF_UNNAMED;
     }
     uint64_t start = address - MIN(before, address - extent.address);
@@ -196,6 +207,7 @@ static void follow_code(struct gathering *gathering, const struct part *part, st
     const struct image_request *request = gathering->request;
     bool is_body = is_root && part->stretch.address == request->code.address;
     bool goes_on = true;
+    bool is_recursive = false;
     struct operation operation;
     for (size_t at = 0; at < code.size; at += operation.size) {
         uint64_t address = part->stretch.address + at;
@@ -208,6 +220,10 @@ static void follow_code(struct gathering *gathering, const struct part *part, st
              (jumps && operation.target && !request->keeps_jumps));
         if (!is_idle && operation.target && !stretch_holds(part->stretch, operation.target))
             reach(gathering, operation.target, 0);
+        /* Then all of it may run. */
+        if (!is_idle && is_body && action == ACTION_CALL &&
+            operation.target == part->stretch.address)
+            is_recursive = true;
         if (!is_idle && !operation.target && action != ACTION_NOTHING)
             follow_operands(gathering, part, &operation);
         if (action == ACTION_JUMP && is_stub_section(part->section))
@@ -218,6 +234,11 @@ static void follow_code(struct gathering *gathering, const struct part *part, st
     }
     if (goes_on && (!is_root || (is_body && request->keeps_jumps)))
         reach(gathering, stretch_end(part->stretch), 0);
+    if (is_recursive && request->is_one_pass) {
+        struct part whole = *part;
+        whole.steps = 1;
+        *ARRAY_PUSH(&gathering->parts) = whole;
+    }
 }
 
 /* No relative operand has any of these opcodes just before its displacement. */
@@ -405,6 +426,7 @@ void image_gather(struct image *image, struct linker *linker, const struct image
     }
     for (size_t i = 0; i < gathering.parts.count; i++) {
         struct part part = gathering.parts.items[i];
+        gathering.module = part.module;
         gathering.steps = part.steps + 1;
         follow(&gathering, &part, part.steps == 0);
         gathering.steps = 1;

@@ -32,9 +32,9 @@ static void append_names(struct buffer *text, const char *line, size_t procedure
         length = 1;
         if (text_matches(line, "$L*") &&
             (plain.size == 0 || !isalnum(plain.data[plain.size - 1]))) {
-            length = strcspn(line, "@: \t[,+-");
-            buffer_printf(&plain, ".L%zu_%.*s", procedure, (int)length - 1, line + 1);
-            length += line[length] == '@' ? strcspn(line + length, ": \t[,+-") : 0;
+            length = strcspn(line, ": \t[,+-");
+            names_append_disguised(&plain, line, length);
+            buffer_printf(&plain, "_%zu", procedure);
         } else if (text_starts_with(line, "`string'")) {
             length = strlen("`string'");
             buffer_append_text(&plain, "string");
@@ -140,8 +140,8 @@ static void add_instruction(struct translating *translating, const char *line)
     else if (statement_starts_with(line, "org") && text_starts_with(statement_rest(line), "$+"))
         buffer_printf(&text, ".skip %s", statement_rest(line) + strlen("$+"));
     else
-        buffer_append_text(&text, line + (text_starts_with(line, "rex_") ? strlen("rex_") : 0));
-    add(translating, buffer_text(&text));
+        buffer_append_text(&text, line);
+    add(translating, buffer_text(&text) + (text_starts_with(line, "rex_") ? strlen("rex_") : 0));
     buffer_free(&text);
 }
 
