@@ -97,25 +97,36 @@ static void add_part(struct gathering *gathering, struct part part)
 }
 
 /* A page at a time, so that ranges that overlap are mostly the same parts. */
-static void add_data(struct gathering *gathering, struct part part, uint64_t address)
+static void add_pages(struct gathering *gathering, struct part part, uint64_t start, uint64_t end)
 {
-    const struct binary *binary = &part.module->binary;
-    struct stretch extent;
-    uint64_t after = gathering->request->is_one_pass ? REACH_OF_PASS : REACH_OF_CALL;
-    uint64_t before = after;
-    if (!binary_extent_at(binary, address, &extent) && binary->is_linked) {
-        before = REACH_BEFORE_UNNAMED;
-        after = part.section->is_set_by_loader && part.section->data ? REACH_OF_UNNAMED_POINTERS
-                : part.module->twin.handle                           ? REACH_OF_UNNAMED_IN_HOST
-                                                                     : REACH_OF_UNNAMED;
-    }
-    uint64_t start = address - MIN(before, address - extent.address);
-    uint64_t end = MIN(roundup(address + after, (uint64_t)STATE_PAGE), stretch_end(extent));
     for (uint64_t next = 0; start < end; start = next) {
         next = MIN(roundup(start + 1, (uint64_t)STATE_PAGE), end);
         part.stretch = (struct stretch){start, next - start};
         add_part(gathering, part);
     }
+}
+
+/* Code that names the end of an array may count up to it from its start. */
+static void add_data(struct gathering *gathering, struct part part, uint64_t address)
+{
+    const struct binary *binary = &part.module->binary;
+    bool is_one_pass = gathering->request->is_one_pass;
+    struct stretch extent;
+    uint64_t after = is_one_pass ? REACH_OF_PASS : REACH_OF_CALL;
+    uint64_t before = after;
+    if (binary_extent_at(binary, address, &extent) || !binary->is_linked) {
+        add_pages(gathering, part, extent.address,
+                  extent.address + MIN(extent.size, REACH_OF_PASS));
+        gathering->image->is_cut_short |= !is_one_pass && extent.size > REACH_OF_CALL;
+    } else {
+        bool has_pointers = part.section->is_set_by_loader && part.section->data;
+        before = REACH_BEFORE_UNNAMED;
+        after = has_pointers               ? REACH_OF_UNNAMED_POINTERS
+                : part.module->twin.handle ? REACH_OF_UNNAMED_IN_HOST
+                                           : REACH_OF_UNNAMED;
+    }
+    add_pages(gathering, part, address - MIN(before, address - extent.address),
+              MIN(roundup(address + after, (uint64_t)STATE_PAGE), stretch_end(extent)));
 }
 
 static bool is_stub_section(const struct binary_section *section)

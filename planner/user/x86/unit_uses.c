@@ -138,7 +138,7 @@ static void add_notes(const struct image *image, const struct image_request *req
     }
     if (image->is_cut_short)
         text_list_add(
-            notes, "it refers to more than the limits allow, and the farthest part is not loaded");
+            notes, "it refers to more than the limits allow, and crashes if it needs all of that");
 }
 
 bool unit_check_uses(const struct unit *unit, const struct image *image,
