@@ -140,33 +140,45 @@ static bool ask_built_model(const struct llvm *llvm, struct classification *work
     return ok;
 }
 
+static bool is_numbered(const struct llvm_instruction *instruction)
+{
+    return instruction->class_name && isdigit((unsigned char)*instruction->class_name);
+}
+
 /* Some builds of LLVM keep no names, and give a number that means nothing to a reader. Such a class
- * is called after its first opcode. */
+ * is called after its opcode with the shortest name, which tends to be the plainest. */
 static void name_numbered_classes(const struct classification *work)
 {
-    struct lookup firsts = {0};
-    struct lookup taken = {0};
-    text_list names = {0};
+    enum {
+        MOST_CLASSES = 1 << 16
+    };
+    const char **opcodes = memory_allocate(MOST_CLASSES, sizeof *opcodes);
+    struct lookup owners = {0};
     ARRAY_EACH(item, &work->items) {
-        char **name = &item->instruction->class_name;
-        if (!*name || !isdigit((unsigned char)**name))
+        if (!is_numbered(item->instruction))
             continue;
-        if (!lookup_find(&firsts, bytes_of_text(*name))) {
-            struct buffer text = {0};
-            buffer_printf(&text, "class of %s", item->instruction->opcode);
-            if (lookup_find(&taken, buffer_bytes(&text)))
-                buffer_printf(&text, " (variant %s)", *name);
-            lookup_add(&taken, buffer_bytes(&text), 0);
-            lookup_add(&firsts, bytes_of_text(*name), (uint32_t)names.count);
-            *ARRAY_PUSH(&names) = (char *)text.data;
-        }
-        const uint32_t *index = lookup_find(&firsts, bytes_of_text(*name));
-        free(*name);
-        *name = index && names.items ? text_duplicate(names.items[*index]) : NULL;
+        const char **best =
+            &opcodes[strtoul(item->instruction->class_name, NULL, 10) % MOST_CLASSES];
+        if (!*best || strlen(item->instruction->opcode) < strlen(*best))
+            *best = item->instruction->opcode;
     }
-    lookup_free(&firsts);
-    lookup_free(&taken);
-    text_list_free(&names);
+    ARRAY_EACH(item, &work->items) {
+        if (!is_numbered(item->instruction))
+            continue;
+        uint32_t number =
+            (uint32_t)(strtoul(item->instruction->class_name, NULL, 10) % MOST_CLASSES);
+        struct buffer name = {0};
+        buffer_printf(&name, "class of %s", opcodes[number]);
+        const uint32_t *owner = lookup_find(&owners, buffer_bytes(&name));
+        if (!owner)
+            lookup_add(&owners, buffer_bytes(&name), number);
+        else if (*owner != number)
+            buffer_printf(&name, " (variant %u)", number);
+        free(item->instruction->class_name);
+        item->instruction->class_name = (char *)name.data;
+    }
+    lookup_free(&owners);
+    free(opcodes);
 }
 
 bool llvm_classify(const struct llvm *llvm, const char *cpu, struct llvm_code *codes, size_t count,

@@ -1,5 +1,6 @@
 #include "reports/tablegen/fit.h"
 
+#include "reports/tablegen/issue.h"
 #include "reports/tablegen/x86/samples.h"
 
 #include <math.h>
@@ -227,6 +228,7 @@ static void fit_ports(struct cost *cost, const struct sample *sample, const stru
     for (size_t i = 0; i < form->demand_count; i++)
         cost_add_hold(&measured, hold_of_ports(form->demands[i].ports,
                                                MAX(1, whole(form->demands[i].cycles))));
+    cost_make_issuable(&measured, &machine->ports);
     struct cost ports = ports_of(cost);
     if (form->has_ports && counts && !cost_has_same_holds(&measured, &ports))
         *cost = measured;

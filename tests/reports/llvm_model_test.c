@@ -1,5 +1,6 @@
 #include "reports/llvm/classes.h"
 #include "reports/llvm/schedule.h"
+#include "reports/tablegen/issue.h"
 #include "reports/tablegen/patterns.h"
 #include "tests/harness/results.h"
 
@@ -369,15 +370,43 @@ static void the_cache_keeps_only_what_was_finished(void)
 static void a_class_that_llvm_only_numbers_is_named_after_an_opcode(void)
 {
     struct llvm llvm = {".", "16.0.6", 16};
-    struct llvm_instruction instructions[] = {{"ADD32rr"}, {"SUB32rr"}, {"IMUL32rr"}};
+    struct llvm_instruction instructions[] = {{"ANDN32rr"}, {"ADD32rr"}, {"IMUL32rr"}};
     struct llvm_code code = {.instructions = {instructions, COUNT_OF(instructions)}};
     test_write_file("llvm-exegesis", "#!/bin/sh\nprintf '0,,0,17\\n0,,1,17\\n0,,2,204\\n'\n");
     chmod("llvm-exegesis", 0700);
     CHECK(llvm_classify(&llvm, "znver3", &code, 1, &(struct error){0}));
-    CHECK_TEXT(instructions[1].class_name, "class of ADD32rr");
+    CHECK_TEXT(instructions[0].class_name, "class of ADD32rr");
     CHECK_TEXT(instructions[2].class_name, "class of IMUL32rr");
     TABLE_EACH(instruction, instructions)
         free(instruction->class_name);
+}
+
+static bool stays_as_it_is(const char *sets)
+{
+    struct port_table table = {0};
+    struct cost cost = {0};
+    text_list names = {0};
+    text_list_split(&names, sets, " ");
+    ARRAY_EACH(name, &names)
+        cost_add_hold(&cost, hold_of_ports(port_table_add_set(&table, *name), 1));
+    struct cost issuable = cost;
+    cost_make_issuable(&issuable, &table);
+    size_t cycles = 0;
+    for (size_t i = 0; i < issuable.hold_count; i++)
+        cycles += (size_t)issuable.holds[i].cycles;
+    CHECK_INTEGER(cycles, names.count);
+    text_list_free(&names);
+    return cost_equal(&cost, &issuable);
+}
+
+/* Each outcome is what llvm-mca 22 does with those sets. */
+static void only_sets_on_which_llvm_mca_would_hang_are_narrowed(void)
+{
+    CHECK(!stays_as_it_is("p15 p05 p1"));
+    CHECK(!stays_as_it_is("p01 p05 p15"));
+    CHECK(!stays_as_it_is("p06 p1 p015 p15 p6"));
+    CHECK(stays_as_it_is("p0 p1 p01"));
+    CHECK(stays_as_it_is("p01 p15 p0156 p23"));
 }
 
 static bool is_selected(const text_list *words, const char *opcode)
@@ -441,5 +470,6 @@ const struct test tests[] = {TEST(the_sources_say_how_a_model_schedules_each_opc
                              TEST(mistakes_are_told_with_their_remedy),
                              TEST(the_cache_keeps_only_what_was_finished),
                              TEST(a_class_that_llvm_only_numbers_is_named_after_an_opcode),
+                             TEST(only_sets_on_which_llvm_mca_would_hang_are_narrowed),
                              TEST(patterns_match_their_opcodes_and_no_other),
                              {0}};
