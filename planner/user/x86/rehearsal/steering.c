@@ -6,11 +6,11 @@
 #include <sys/param.h>
 
 enum {
-    MOST_PASSES = 1024,
+    MOST_PASSES = 4096,
     FEWEST_PASSES = 8,
-    AMPLE_PASSES = 256,
     MOST_EXITS = 8,
     MOST_BOUNDS = 6,
+    MOST_TRIES = 3,
     NUDGE = 1 << 12, /* survives the shifts and masks between a bound and its comparison */
 };
 
@@ -80,15 +80,12 @@ static bool is_reliable(const struct rehearsal *rehearsal, const struct branch_r
     return true;
 }
 
-/* Returns the passes that it makes with the change, or 0. */
-static uint32_t try_change(struct rehearsal *rehearsal, uint64_t exit, uint32_t room)
+static bool try_change(struct rehearsal *rehearsal, uint64_t exit, uint32_t room)
 {
     const struct branch_record *record = rerun(rehearsal, exit, room);
     uint32_t passes = record->first_leave + 1;
     return passes <= room && passes >= MAX(room / 2, FEWEST_PASSES) &&
-                   is_reliable(rehearsal, record)
-               ? passes
-               : 0;
+           is_reliable(rehearsal, record);
 }
 
 static bool move_bound(struct rehearsal *rehearsal, const struct candidate *exit,
@@ -100,16 +97,21 @@ static bool move_bound(struct rehearsal *rehearsal, const struct candidate *exit
     double response = (double)nudged->first_difference - (double)exit->record.first_difference;
     if (response == 0 || nudged->slope != exit->record.slope)
         return false;
-    /* The last pass but one, in case it is the pass after the difference is zero that leaves. */
-    uint64_t excess =
-        (uint64_t)exit->record.first_difference + (uint64_t)exit->record.slope * (room - 2);
-    int64_t change =
-        (int64_t)(response == NUDGE ? excess
-                  : response == -NUDGE
-                      ? -excess
-                      : (uint64_t)(int64_t)((double)(int32_t)excess * NUDGE / response));
-    rehearsal->adjustment = bound->value - (uint64_t)change;
-    return try_change(rehearsal, exit->address, room) > 0;
+    /* A walker that starts elsewhere may fill the cache sooner. */
+    for (int tries = 0; tries < MOST_TRIES && room >= FEWEST_PASSES; tries++) {
+        /* The last pass but one, in case it is the pass after a zero difference that leaves. */
+        uint64_t excess =
+            (uint64_t)exit->record.first_difference + (uint64_t)exit->record.slope * (room - 2);
+        uint64_t change = response == NUDGE ? excess
+                          : response == -NUDGE
+                              ? -excess
+                              : (uint64_t)(int64_t)((double)(int32_t)excess * NUDGE / response);
+        rehearsal->adjustment = bound->value - change;
+        if (try_change(rehearsal, exit->address, room))
+            return true;
+        room = rehearsal->ending == ENDED_FULL ? rehearsal->passes * 7 / 8 : 0;
+    }
+    return false;
 }
 
 static bool place_sentinel(struct rehearsal *rehearsal, const struct candidate *exit, uint32_t room)
@@ -170,7 +172,7 @@ uint64_t steering_choose_exit(struct rehearsal *rehearsal)
         if (exit->record.first_leave <= room && exit->record.first_leave >= FEWEST_PASSES - 1 &&
             (!natural || exit->record.first_leave > natural->record.first_leave))
             natural = exit;
-    if (natural && natural->record.first_leave >= MIN(AMPLE_PASSES, room * 3 / 4))
+    if (natural && natural->record.first_leave >= room * 3 / 4)
         return natural->address;
     for (const struct candidate *exit = exits; exit < exits + count; exit++)
         if (steer(rehearsal, exit, room))
