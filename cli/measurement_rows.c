@@ -172,8 +172,10 @@ static void add_row(struct measurement_rows *table, struct measurement row)
         snprintf(short_name, sizeof short_name, "%.*s...", LONGEST_NAME_IN_TABLE, row.name);
         row.name = short_name;
     }
-    if (!(table->view & VIEW_BLOCKS) && (row.error || (row.note && is_table)))
-        tell(row.name, row.error ? row.error : row.note);
+    if (!(table->view & VIEW_BLOCKS) && row.error)
+        tell(row.name, row.error);
+    if (!(table->view & VIEW_BLOCKS) && row.note && is_table)
+        tell(row.name, row.note);
     struct cells cells = {table};
     put_columns(&cells, &row);
     rows_add(&table->rows, (struct values){cells.values.items, cells.values.count});

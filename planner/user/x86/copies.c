@@ -1,14 +1,19 @@
 #include "planner/user/x86/copies.h"
 
 #include "planner/user/limits.h"
+#include "planner/user/x86/addresses.h"
 #include "planner/user/x86/glue.h"
 
+#include <limits.h>
 #include <sys/param.h>
 
 enum {
     LOOP_INSTRUCTIONS = 384, /* hides the loop's own cost, and fits every uop cache */
     FEWEST_REHEARSED = 4,
     MOST_REHEARSED = 1024,
+    LAYOUTS = 4,
+    ALIAS_WIDTH = 32,
+    ALIAS_STEPS = 512,
     NOTABLE_SHARE = 20, /* one instruction in so many */
 };
 
@@ -40,11 +45,45 @@ static void find_walkers(struct stage *stage, const struct origins *relevant, bo
             walkers->items[i] = walkers->items[--walkers->count];
 }
 
+/* A load waits for a store at the same offset of another page, on some cores for very long. Counts
+ * the loads that do so because of where we have put their pointers. */
+static unsigned count_aliases(const struct trace *trace)
+{
+    uint64_t stores[STATE_PAGE / ALIAS_WIDTH] = {0};
+    unsigned count = 0;
+    for (size_t i = 0; i < MIN(trace->steps.count, ALIAS_STEPS); i++) {
+        const struct trace_step *step = &trace->steps.items[i];
+        uint64_t store = stores[step->load % STATE_PAGE / ALIAS_WIDTH];
+        count += step->load && store && store - step->load + ARENA_LEAD_IN > 2 * ARENA_LEAD_IN;
+        if (step->store)
+            stores[step->store % STATE_PAGE / ALIAS_WIDTH] = step->store;
+    }
+    return count;
+}
+
+static void rehearse_without_aliases(struct rehearsal *rehearsal, uint32_t passes)
+{
+    unsigned *layout = &rehearsal->casting.layout;
+    unsigned best = 0;
+    unsigned fewest = UINT_MAX;
+    for (*layout = 0; *layout < LAYOUTS; ++*layout) {
+        rehearsal_run(rehearsal, passes);
+        unsigned count =
+            rehearsal->script.shape == SNIPPET_STRAIGHT ? count_aliases(&rehearsal->trace) : 0;
+        if (count == 0)
+            return;
+        best = count < fewest ? *layout : best;
+        fewest = MIN(fewest, count);
+    }
+    *layout = best;
+    rehearsal_run(rehearsal, passes);
+}
+
 uint32_t copies_rehearse(struct stage *stage, uint32_t wanted)
 {
     struct rehearsal *rehearsal = &stage->rehearsal;
     stage->walkers = (struct walkers){0};
-    rehearsal_run(rehearsal, MIN(MAX(wanted, FEWEST_REHEARSED), MOST_REHEARSED));
+    rehearse_without_aliases(rehearsal, MIN(MAX(wanted, FEWEST_REHEARSED), MOST_REHEARSED));
     if (rehearsal->passes == 0 || rehearsal->ending == ENDED_STEADY || !rehearsal->has_set_up)
         return 1;
     struct origins relevant = walkers_relevant_origins(rehearsal);

@@ -137,6 +137,7 @@ static void write_departure(struct stage *stage, struct lengths lengths)
     struct buffer *code = &stage->body.code;
     uint64_t saved = stage_add_slot(stage, NULL, sizeof saved);
     uint64_t rax_table = 0;
+    buffer_append(code, lfence, sizeof lfence);
     glue_access(code, GLUE_STORE, RAX, saved, 8);
     glue_add_to_memory(code, STATE_TAPE_ADDRESS, 8, 1);
     for (size_t i = stage->walkers.count; i-- > 0;) {
@@ -151,7 +152,6 @@ static void write_departure(struct stage *stage, struct lengths lengths)
     }
     if (!rax_table)
         glue_access(code, GLUE_LOAD, RAX, saved, 8);
-    buffer_append(code, lfence, sizeof lfence);
     template_add_transfer(&stage->body, false,
                           stage->flow.nodes.items[stage->rehearsal.script.loop->head].address);
 }

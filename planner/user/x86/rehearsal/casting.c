@@ -5,6 +5,7 @@
 
 enum {
     LINE = 64,
+    LINES_BETWEEN_LAYOUTS = 11,
     STEADY_BYTE = '1', /* no terminator, and part of any word or number */
 };
 
@@ -111,6 +112,8 @@ uint64_t casting_pointer(struct casting *casting, int origin)
     uint64_t line = 0;
     for (uint64_t bit = 1; bit < ARENA_COUNT; bit *= 2)
         line = 2 * line + ((arena & bit) != 0);
+    line = (line * (2 * casting->layout + 1) + (uint64_t)LINES_BETWEEN_LAYOUTS * casting->layout) %
+           ARENA_COUNT;
     return ARENAS_ADDRESS + arena * ARENA_SIZE + ARENA_LEAD_IN + line * LINE + part->skew;
 }
 
@@ -141,7 +144,8 @@ struct texture texture_of_floats(enum element element, bool is_random)
 struct texture casting_texture(struct casting *casting, int origin, unsigned lane)
 {
     const struct part *part = &casting->parts[origin];
-    lane = part->lane ? part->lane : lane;
+    /* Any lane of a vector may be taken out for an index, so only the widest is safe. */
+    lane = part->lane ? part->lane : lane ? lane : part->role == ROLE_STEADY ? 1 : 8;
     switch (part->role) {
     case ROLE_STEADY:
         return (struct texture){in_each_lane(lane == 1 ? STEADY_BYTE : ASSUMED_COUNT, lane)};

@@ -40,6 +40,7 @@ struct casting {
     struct part parts[ORIGIN_COUNT];
     struct origins open; /* those whose values we choose */
     unsigned arena_count;
+    unsigned layout;        /* each number puts the pointers at other offsets in their pages */
     bool has_counts;        /* a register without a role is a count, and not a pointer */
     bool has_random_floats; /* and not ones */
     bool has_changed;       /* a role has risen, so the values in use are out of date */
@@ -64,7 +65,7 @@ uint8_t casting_register_arena(int gpr);
 /* Where an origin points when it is a pointer. */
 uint64_t casting_pointer(struct casting *casting, int origin);
 uint64_t casting_register_value(struct casting *casting, int gpr);
-/* What memory should hold for the origin, which loads elements of `lane` bytes. */
+/* What memory should hold for the origin, which loads `lane` bytes, or 0 for a vector. */
 struct texture casting_texture(struct casting *casting, int origin, unsigned lane);
 enum pull casting_pull(const struct casting *casting, int origin);
 /* Ones, or random numbers from 0.5 up to 2. */

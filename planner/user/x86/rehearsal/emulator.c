@@ -79,8 +79,8 @@ static struct datum address_of(const struct step *step, const struct place *plac
     return address;
 }
 
-static void judge_address(const struct step *step, const struct place *place,
-                          const struct datum *address, bool writes)
+static void judge_address(const struct step *step, const struct place *place, struct datum *address,
+                          bool writes)
 {
     struct emulator *emulator = step->emulator;
     struct casting *casting = step->casting;
@@ -99,6 +99,11 @@ static void judge_address(const struct step *step, const struct place *place,
                         !(emulator->written.gprs >> place->index & 1);
     if (!is_allowed || (distance > 2 * REACH && step->cue->executions < FIRST_EXECUTIONS))
         casting_tame(casting, address, is_own_index ? place->index : NO_ORIGIN, false);
+    /* A guess that stays wild says more about the guess than about the code. */
+    if (address->is_guess && !is_allowed && address->pull >= PULL_BASE) {
+        address->bits = address->anchor;
+        return;
+    }
     if (!is_allowed && !casting->needs_restart && emulator->insists)
         casting_tame(casting, address, NO_ORIGIN, true);
     unsigned alignment = step->operation->alignment;
@@ -147,7 +152,7 @@ static struct datum load(const struct step *step, const struct place *place)
     if (!locate(step, place, false, &address))
         return datum_of(0);
     unsigned bytes = MIN(MAX(place->bytes, 1U), (unsigned)STATE_VECTOR_BYTES);
-    unsigned lane = bytes <= 8 && powerof2(bytes) ? bytes : 1;
+    unsigned lane = bytes <= 8 && powerof2(bytes) ? bytes : 0;
     /* What is not loaded yet can take its role at no cost. */
     struct part *part = &step->casting->parts[step->cue->origin];
     if (!step->operation->is_pure_move && !origins_have(&step->casting->open, step->cue->origin))

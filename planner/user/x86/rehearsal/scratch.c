@@ -206,7 +206,7 @@ static void fill(struct scratch *scratch, struct word *word, uint8_t wanted,
     }
     if (!given.exists || (given.is_blank && pull >= PULL_BASE)) {
         struct texture texture = casting_texture(casting, reading->origin, reading->lane);
-        unsigned skew = (unsigned)(reading->address % reading->lane);
+        unsigned skew = (unsigned)(reading->address % (reading->lane ? reading->lane : WORD));
         texture.mask = rotated(texture.mask, skew);
         uint64_t node = rotated(texture.bits + reading->node_offset, skew);
         texture.bits = rotated(texture.bits, skew);

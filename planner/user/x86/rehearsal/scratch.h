@@ -56,7 +56,7 @@ struct scratch {
     bool is_in_passes, has_stores;
 };
 
-/* `lane` is the size of an element. A value wider than eight bytes is known by its first eight. */
+/* `lane` is as for casting_texture. A value wider than eight bytes is known by its first eight. */
 struct datum scratch_load(struct scratch *scratch, uint64_t address, unsigned bytes, unsigned lane,
                           int origin);
 void scratch_store(struct scratch *scratch, uint64_t address, unsigned bytes,
