@@ -13,8 +13,9 @@ enum {
     ARENA_LEAD_IN = (2 << 20) + (32 << 10), /* before its pointer */
     SCRATCH_START = ARENAS_ADDRESS - (64 << 20),
     SCRATCH_END = 0x6f000000,
-    SLOTS_ADDRESS = 0x6ff00d00, /* the constants and variables of the code that we add */
-    LOWEST_ADDRESS = 0x10000,   /* so that a null pointer faults whoever runs it */
+    CALLBACK_ADDRESS = 0x6fd00f00, /* a function that returns 0 */
+    SLOTS_ADDRESS = 0x6ff00d00,    /* the constants and variables of the code that we add */
+    LOWEST_ADDRESS = 0x10000,      /* so that a null pointer faults whoever runs it */
     /* Two windows that are mapped on demand, and places in them. */
     STACK_WINDOW = 0x72000000,
     STACK_POINTER = 0x73000980,

@@ -102,6 +102,12 @@ static void write_state(struct stage *stage, bool varies)
     if (stage->slots.size > 0)
         state_append_region_of_kind(stored, REGION_CONSTANT, SLOTS_ADDRESS, stage->slots.size,
                                     buffer_bytes(&stage->slots));
+    if (rehearsal_scene_at(&stage->rehearsal, rehearsal_callback.address)) {
+        state_append_region_of_kind(stored, REGION_CODE, rehearsal_callback.address,
+                                    rehearsal_callback.code.size, rehearsal_callback.code);
+        user_snippet_add_note(stage->snippet,
+                              "its calls through pointers go to a function that returns 0");
+    }
     buffer_append(stored, stage->overlays.data, stage->overlays.size);
     if (survey->uses_memory || survey->is_opaque)
         scratch_append_regions(&stage->rehearsal.scratch, varies, may_store, stored);

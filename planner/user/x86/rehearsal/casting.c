@@ -166,6 +166,8 @@ struct texture casting_texture(struct casting *casting, int origin, unsigned lan
         return (struct texture){in_each_lane(ASSUMED_STRIDE - 1, lane)};
     case ROLE_ZERO:
         return (struct texture){0};
+    case ROLE_CALLBACK:
+        return (struct texture){CALLBACK_ADDRESS};
     case ROLE_END:
         return (struct texture){part->end};
     case ROLE_BASE:

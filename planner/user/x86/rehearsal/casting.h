@@ -19,6 +19,7 @@ enum role {
     ROLE_ZERO,
     ROLE_END, /* compared with a pointer */
     ROLE_POINTER,
+    ROLE_CALLBACK,
 };
 
 enum {

@@ -464,7 +464,14 @@ static void run_branch(const struct step *step, bool is_taken)
         if (operation->places[0].kind == PLACE_NUMBER)
             move_register(emulator, RSP, operation->places[0].value);
     } else if (operation->places[0].kind != PLACE_NUMBER) {
-        target = read_place(step, &operation->places[0]).bits;
+        struct datum pointer = read_place(step, &operation->places[0]);
+        target = pointer.bits;
+        casting_assign(step->casting, pointer.lead, ROLE_CALLBACK);
+        /* Or else it is an entry of a table. */
+        const struct image_section *section = image_section_at(emulator->scratch->image, target);
+        origins_merge(&emulator->critical, &pointer.from);
+        if (pointer.lead == NO_ORIGIN && !(section && section->is_code))
+            casting_tame(step->casting, &pointer, NO_ORIGIN, emulator->insists);
     }
     emulator->reads_carried_flags |= operation->flags_read & ~emulator->written_flags;
     if (operation->action == ACTION_CALL)

@@ -7,10 +7,11 @@
 #include <sys/param.h>
 
 enum {
-    MOST_STEPS_IN_ATTEMPT = 400000,
-    MOST_STEPS = 8 * MOST_STEPS_IN_ATTEMPT,
-    ENOUGH_STEPS = 40000, /* for passes after the first to teach anything */
-    FEWEST_PASSES = 64,   /* of a loop, however long they are */
+    MOST_STEPS_IN_PASS = 200000,
+    MOST_STEPS_IN_LOOP_PASS = 20000,
+    MOST_WASTED_STEPS = 1000000, /* in attempts that had to start again */
+    ENOUGH_STEPS = 40000,        /* for passes after the first to teach anything */
+    FEWEST_PASSES = 64,          /* of a loop, however long they are */
     TRACED_STEPS = 100000,
     TRACED_PASSES = 8,
     STEADY_PASSES = 3,
@@ -30,6 +31,9 @@ struct attempt {
     bool explores, has_branched;
     uint64_t accesses; /* a digest of the addresses in this pass */
 };
+
+static const uint8_t return_zero[] = {0x31, 0xc0, 0xc3};
+const struct segment rehearsal_callback = {CALLBACK_ADDRESS, {return_zero, sizeof return_zero}};
 
 void rehearsal_open(struct rehearsal *rehearsal, const struct script *script)
 {
@@ -67,7 +71,7 @@ struct scene *rehearsal_scene_at(const struct rehearsal *rehearsal, uint64_t add
 
 static struct bytes fetch(const struct script *script, uint64_t address)
 {
-    const struct segment *segments[] = {&script->setup, &script->body};
+    const struct segment *segments[] = {&script->setup, &script->body, &rehearsal_callback};
     TABLE_EACH(segment, segments) {
         uint64_t offset = address - (*segment)->address;
         if (offset < (*segment)->code.size)
@@ -136,8 +140,11 @@ static bool follow(struct attempt *attempt, uint64_t end)
 {
     struct rehearsal *rehearsal = attempt->rehearsal;
     struct emulator *emulator = &rehearsal->emulator;
+    bool is_loop_pass = rehearsal->script.loop && rehearsal->scratch.is_in_passes;
+    uint32_t last_step =
+        attempt->steps + (is_loop_pass ? MOST_STEPS_IN_LOOP_PASS : MOST_STEPS_IN_PASS);
     do {
-        if (attempt->steps++ >= MOST_STEPS_IN_ATTEMPT) {
+        if (attempt->steps++ == last_step) {
             rehearsal->ending = ENDED_TOO_LONG;
             return false;
         }
@@ -313,7 +320,7 @@ static void follow_passes(struct attempt *attempt, uint32_t most_passes)
     uint32_t fewest = rehearsal->script.loop ? FEWEST_PASSES : 1;
     struct footprint limit = {0};
     uint64_t last_digest = 0;
-    attempt->steps = 0;
+    uint32_t first_step = attempt->steps;
     attempt->has_branched = false;
     for (uint32_t alike = 0; rehearsal->passes < most_passes && !rehearsal->casting.has_changed;) {
         if (!follow_pass(attempt))
@@ -331,28 +338,34 @@ static void follow_passes(struct attempt *attempt, uint32_t most_passes)
             rehearsal->ending = ENDED_STEADY;
             return;
         }
-        if (attempt->steps > ENOUGH_STEPS && rehearsal->passes >= fewest)
+        if (attempt->steps - first_step >
+            (rehearsal->passes >= fewest ? ENOUGH_STEPS : MOST_STEPS_IN_PASS))
             return;
     }
 }
 
+static void make_attempt(struct attempt *attempt, uint32_t most_passes)
+{
+    struct rehearsal *rehearsal = attempt->rehearsal;
+    const struct segment *setup = &rehearsal->script.setup;
+    begin(rehearsal);
+    rehearsal->emulator.rip = setup->address;
+    rehearsal->has_set_up =
+        setup->code.size == 0 || follow(attempt, setup->address + setup->code.size);
+    if (rehearsal->casting.needs_restart || rehearsal->ending == ENDED_MISHAP)
+        return;
+    rehearsal->ending = ENDED_AS_ASKED;
+    begin_passes(rehearsal);
+    follow_passes(attempt, most_passes);
+}
+
 static void rehearse(struct rehearsal *rehearsal, uint32_t most_passes, bool explores)
 {
-    const struct segment *setup = &rehearsal->script.setup;
     do {
         struct attempt attempt = {rehearsal, .scene = -1, .explores = explores};
-        begin(rehearsal);
-        rehearsal->emulator.rip = setup->address;
-        rehearsal->has_set_up =
-            setup->code.size == 0 || follow(&attempt, setup->address + setup->code.size);
-        rehearsal->steps += attempt.steps;
-        if (rehearsal->casting.needs_restart || rehearsal->ending == ENDED_MISHAP)
-            continue;
-        rehearsal->ending = ENDED_AS_ASKED;
-        begin_passes(rehearsal);
-        follow_passes(&attempt, most_passes);
-        rehearsal->steps += attempt.steps;
-    } while (rehearsal->casting.has_changed && rehearsal->steps < MOST_STEPS);
+        make_attempt(&attempt, most_passes);
+        rehearsal->wasted_steps += rehearsal->casting.has_changed ? attempt.steps : 0;
+    } while (rehearsal->casting.has_changed && rehearsal->wasted_steps < MOST_WASTED_STEPS);
     if (rehearsal->casting.has_changed)
         rehearsal->ending = ENDED_TOO_LONG;
 }
@@ -371,11 +384,11 @@ static void finish_trace(struct rehearsal *rehearsal)
 
 void rehearsal_run(struct rehearsal *rehearsal, uint32_t most_passes)
 {
-    bool is_first = rehearsal->steps == 0;
-    rehearsal->steps = 1;
     rehearse(rehearsal, most_passes, false);
     /* The real code may take the ways that were guessed against, and needs its inputs there too. */
-    if (is_first && rehearsal->has_guessed && rehearsal->steps < MOST_STEPS / 2) {
+    if (!rehearsal->has_explored && rehearsal->has_guessed &&
+        rehearsal->wasted_steps < MOST_WASTED_STEPS / 2) {
+        rehearsal->has_explored = true;
         rehearse(rehearsal, most_passes, true);
         rehearse(rehearsal, most_passes, false);
     }

@@ -19,6 +19,9 @@ struct segment {
     struct bytes code;
 };
 
+/* What a pointer to a function points at, where nobody has given it a value. */
+extern const struct segment rehearsal_callback;
+
 struct script {
     const struct image *image;
     const struct start *start;
@@ -78,7 +81,8 @@ struct rehearsal {
     ARRAY(struct scene) scenes;
     struct lookup scene_positions;
     int origin_count;
-    uint64_t steps; /* in all attempts */
+    uint64_t wasted_steps;
+    bool has_explored;
     /* The caller may set these between rehearsals. */
     struct location adjusted; /* gets another value after the set-up, unless it has no bytes */
     uint64_t adjustment;

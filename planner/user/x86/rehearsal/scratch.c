@@ -216,6 +216,7 @@ static void fill(struct scratch *scratch, struct word *word, uint8_t wanted,
         given.bits = with_pins(scratch, word->address, texture_word(&texture, word->address, 0));
         given.is_random = texture.mask != 0;
         word->chosen |= wanted;
+        word->chooser = (int16_t)reading->origin;
         reading->has_chosen = true;
     }
     word->first_bits |= given.bits & bits_of_bytes(wanted);
@@ -389,8 +390,10 @@ static void append_pages(const struct emission *emission)
                           ARENAS_ADDRESS + (arena + 1) * ARENA_SIZE, last[arena]->texture);
 }
 
-static bool needs_patch(const struct scratch *scratch, const struct word *word, uint64_t *bits)
+/* Only arrays vary. A variable that did would send the code where it was not rehearsed. */
+static bool needs_patch(const struct emission *emission, const struct word *word, uint64_t *bits)
 {
+    const struct scratch *scratch = emission->scratch;
     uint64_t key = word->address - word->address % STATE_PAGE + KEY_PAGE;
     const uint32_t *position = lookup_find(&scratch->places, key_of(&key));
     const struct page *page = position ? &scratch->pages.items[*position] : NULL;
@@ -399,7 +402,8 @@ static bool needs_patch(const struct scratch *scratch, const struct word *word, 
         page && page->majority > 0 && !image_section_at(scratch->image, word->address);
     uint64_t ground = has_texture ? texture_word(&page->texture, word->address, 0) : 0;
     *bits = (word->first_bits & chosen) | (ground & ~chosen);
-    return chosen && (!has_texture || *bits != ground);
+    return !has_texture || *bits != ground ||
+           (emission->varies && scratch->nodes[word->chooser] == 1);
 }
 
 static void append_words(const struct emission *emission)
@@ -408,7 +412,7 @@ static void append_words(const struct emission *emission)
     uint64_t end = 0;
     ARRAY_EACH(word, &emission->scratch->words) {
         uint64_t bits = 0;
-        if (!word->chosen || !needs_patch(emission->scratch, word, &bits))
+        if (!word->chosen || !needs_patch(emission, word, &bits))
             continue;
         if (word->address != end && run.size > 0) {
             append_patch(emission, end - run.size, buffer_bytes(&run));

@@ -19,6 +19,7 @@ struct word {
     uint64_t carried_bits; /* when the first pass began */
     struct datum now;
     uint8_t chosen, filled, written, carried;
+    int16_t chooser; /* the load that its chosen bytes were chosen for */
     int16_t reader;  /* the first to read what it carried, or NO_ORIGIN */
     bool is_counted; /* its line is among those that the passes touch */
     bool is_reread;  /* by the same instruction, so it is a variable and no array's element */
