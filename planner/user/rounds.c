@@ -31,13 +31,15 @@ int64_t rounds_add_first(struct database *database, int64_t run_id,
                                                      .name = snippet->name,
                                                      .encoding = buffer_text(&encoding),
                                                      .assembly = buffer_text(&assembly),
-                                                     .note = snippet->note});
-    job_add(database, &(struct job){.run_id = run_id,
-                                    .form_id = form_id,
-                                    .kind = "throughput",
-                                    .label = "round 1",
-                                    .copies = snippet->copies,
-                                    .code = snippet->code});
+                                                     .note = snippet->note,
+                                                     .skip_reason = snippet->refusal});
+    if (!snippet->refusal)
+        job_add(database, &(struct job){.run_id = run_id,
+                                        .form_id = form_id,
+                                        .kind = "throughput",
+                                        .label = "round 1",
+                                        .copies = snippet->copies,
+                                        .code = snippet->code});
     buffer_free(&encoding);
     buffer_free(&assembly);
     return form_id;

@@ -45,6 +45,7 @@ struct user_snippet {
     struct buffer original; /* the user's bytes, once */
     uint32_t instructions;  /* in those */
     char *note;             /* how it was read, where that may surprise; or NULL */
+    const char *refusal;    /* why it cannot be run, or NULL */
     enum snippet_shape shape;
     struct trace trace;
     struct job_code code;

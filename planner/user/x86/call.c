@@ -62,30 +62,29 @@ static void renew_arguments(struct stage *stage, struct buffer *code)
 static void note_assumptions(const struct stage *stage)
 {
     const struct rehearsal *rehearsal = &stage->rehearsal;
-    struct origins ends = {0};
+    struct origins steering = {0};
     ARRAY_EACH(scene, &rehearsal->scenes)
-        if (scene->branch.loop)
-            origins_merge(&ends, &scene->branch.condition.from);
+        origins_merge(&steering, &scene->branch.condition.from);
     struct buffer counts = {0};
-    bool reads_end = rehearsal->scratch.pin_count > 0;
-    ORIGINS_EACH(origin, &ends, &rehearsal->casting.open)
+    bool branches_on_data = rehearsal->scratch.pin_count > 0;
+    ORIGINS_EACH(origin, &steering, &rehearsal->casting.open)
     {
         enum role role = rehearsal->casting.parts[origin].role;
         const struct datum *value = &rehearsal->first_gprs[origin % GPR_COUNT];
-        reads_end |= origin >= ORIGIN_LOADS && role != ROLE_POINTER;
+        branches_on_data |= origin >= ORIGIN_LOADS && role < ROLE_POINTER && role != ROLE_BASE;
         if (origin < GPR_COUNT && role == ROLE_END)
             buffer_printf(&counts, "%s%s %d bytes after its start", counts.size ? ", " : "",
                           gpr_name((unsigned)origin), ASSUMED_SPAN);
-        else if (origin < GPR_COUNT && role != ROLE_POINTER && role != ROLE_BASE)
+        else if (origin < GPR_COUNT && role < ROLE_POINTER && role != ROLE_BASE)
             buffer_printf(&counts, "%s%s=%" PRIu64, counts.size ? ", " : "",
                           gpr_name((unsigned)origin), value->bits);
     }
     if (counts.size > 0)
         user_snippet_add_note(stage->snippet, "assumes %s, which --reg changes",
                               buffer_text(&counts));
-    if (reads_end)
+    if (branches_on_data)
         user_snippet_add_note(stage->snippet,
-                              "the data that can end its loops is made up, which --buffer changes");
+                              "the data that it branches on is made up, which --buffer changes");
     buffer_free(&counts);
 }
 

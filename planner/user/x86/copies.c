@@ -79,6 +79,16 @@ static void rehearse_without_aliases(struct rehearsal *rehearsal, uint32_t passe
     rehearsal_run(rehearsal, passes);
 }
 
+/* Beyond its end, a search or a recurrence would stand still. A counter would just go on. */
+static uint32_t passes_before_end(const struct rehearsal *rehearsal)
+{
+    uint32_t passes = rehearsal->passes;
+    ARRAY_EACH(scene, &rehearsal->scenes)
+        if (scene->branch.is_irregular && scene->branch.first_leave + 1 >= FEWEST_REHEARSED)
+            passes = MIN(passes, scene->branch.first_leave + 1);
+    return passes;
+}
+
 uint32_t copies_rehearse(struct stage *stage, uint32_t wanted)
 {
     struct rehearsal *rehearsal = &stage->rehearsal;
@@ -87,15 +97,17 @@ uint32_t copies_rehearse(struct stage *stage, uint32_t wanted)
     if (rehearsal->passes == 0 || rehearsal->ending == ENDED_STEADY || !rehearsal->has_set_up)
         return 1;
     struct origins relevant = walkers_relevant_origins(rehearsal);
-    bool has_mishap = rehearsal->ending == ENDED_MISHAP;
-    find_walkers(stage, &relevant, has_mishap);
+    bool needs_all =
+        rehearsal->ending == ENDED_MISHAP || passes_before_end(rehearsal) < rehearsal->passes;
+    find_walkers(stage, &relevant, needs_all);
     if (stage->walkers.count == 0 && !stage->walkers.has_more)
         return 1;
     /* Each call finds its data as the first did. */
-    uint32_t period = rehearsal->script.shape == SNIPPET_CALL ? 1 : MIN(rehearsal->passes, wanted);
+    uint32_t period =
+        rehearsal->script.shape == SNIPPET_CALL ? 1 : MIN(passes_before_end(rehearsal), wanted);
     if (period != rehearsal->passes || rehearsal->ending != ENDED_AS_ASKED) {
         rehearsal_run(rehearsal, period);
-        find_walkers(stage, &relevant, has_mishap);
+        find_walkers(stage, &relevant, needs_all);
     }
     return period;
 }

@@ -46,28 +46,71 @@ static void read_nodes(struct flow *flow, struct bytes code, uint64_t address)
     }
 }
 
-static int32_t successor(const struct flow *flow, int32_t node, int which)
+/* Code that nothing leads to is taken for the cases of a jump table, if there is just one. */
+static void find_cases(struct flow *flow)
 {
-    return which == 0 ? flow->nodes.items[node].next : flow->nodes.items[node].target;
+    size_t tables = 0;
+    bool *is_reached = memory_allocate(flow->nodes.count, sizeof *is_reached);
+    ARRAY_EACH(node, &flow->nodes) {
+        tables += node->action == ACTION_JUMP && node->target_address == 0;
+        if (node->target != FLOW_NOWHERE)
+            is_reached[node->target] = true;
+    }
+    is_reached[0] = true;
+    for (size_t i = 0; tables == 1 && i < flow->nodes.count; i++) {
+        const struct flow_node *node = &flow->nodes.items[i];
+        bool is_padding =
+            !is_reached[i] && (node->action == ACTION_NOTHING || node->action == ACTION_TRAP);
+        if (!is_reached[i] && !is_padding)
+            *ARRAY_PUSH(&flow->cases) = (int32_t)i;
+        if (node->next != FLOW_NOWHERE && !is_padding)
+            is_reached[node->next] = true;
+    }
+    free(is_reached);
+}
+
+/* The nodes that may follow. `pair` lends its room. */
+struct successors {
+    const int32_t *nodes;
+    size_t count;
+};
+
+static struct successors successors_of(const struct flow *flow, int32_t position, int32_t pair[2])
+{
+    const struct flow_node *node = &flow->nodes.items[position];
+    if (node->action == ACTION_JUMP && node->target_address == 0)
+        return (struct successors){flow->cases.items, flow->cases.count};
+    size_t count = 0;
+    if (node->next != FLOW_NOWHERE)
+        pair[count++] = node->next;
+    if (node->target != FLOW_NOWHERE)
+        pair[count++] = node->target;
+    return (struct successors){pair, count};
 }
 
 static struct predecessors find_predecessors(const struct flow *flow)
 {
     int32_t count = (int32_t)flow->nodes.count;
-    struct predecessors edges = {memory_allocate((size_t)count + 2, sizeof(int32_t)),
-                                 memory_allocate(2 * (size_t)count, sizeof(int32_t))};
-    for (int32_t edge = 0; edge < 2 * count; edge++)
-        if (successor(flow, edge / 2, edge % 2) != FLOW_NOWHERE)
-            edges.starts[successor(flow, edge / 2, edge % 2) + 2]++;
+    struct predecessors edges = {
+        memory_allocate((size_t)count + 2, sizeof(int32_t)),
+        memory_allocate(2 * (size_t)count + flow->cases.count, sizeof(int32_t))};
+    int32_t pair[2];
+    for (int32_t node = 0; node < count; node++) {
+        struct successors next = successors_of(flow, node, pair);
+        for (size_t i = 0; i < next.count; i++)
+            edges.starts[next.nodes[i] + 2]++;
+    }
     for (int32_t node = 0; node < count; node++)
         edges.starts[node + 2] += edges.starts[node + 1];
-    for (int32_t edge = 0; edge < 2 * count; edge++)
-        if (successor(flow, edge / 2, edge % 2) != FLOW_NOWHERE)
-            edges.sources[edges.starts[successor(flow, edge / 2, edge % 2) + 1]++] = edge / 2;
+    for (int32_t node = 0; node < count; node++) {
+        struct successors next = successors_of(flow, node, pair);
+        for (size_t i = 0; i < next.count; i++)
+            edges.sources[edges.starts[next.nodes[i] + 1]++] = node;
+    }
     return edges;
 }
 
-/* Code that only a jump table reaches is searched from its first instruction. */
+/* Code that nothing is known to reach is searched from its first instruction. */
 static struct search search_all(const struct flow *flow)
 {
     size_t count = flow->nodes.count;
@@ -81,11 +124,12 @@ static struct search search_all(const struct flow *flow)
         search.entered[root] = ++time;
         stack[0] = root;
         for (size_t depth = 1; depth > 0;) {
-            int32_t node = stack[depth - 1];
-            int32_t next = successor(flow, node, 0);
-            if (next == FLOW_NOWHERE || search.entered[next])
-                next = successor(flow, node, 1);
-            if (next == FLOW_NOWHERE || search.entered[next]) {
+            int32_t pair[2];
+            struct successors all = successors_of(flow, stack[depth - 1], pair);
+            int32_t next = FLOW_NOWHERE;
+            for (size_t i = all.count; i-- > 0;)
+                next = search.entered[all.nodes[i]] ? next : all.nodes[i];
+            if (next == FLOW_NOWHERE) {
                 search.left[stack[--depth]] = time;
             } else {
                 search.entered[next] = ++time;
@@ -158,8 +202,10 @@ static void find_loops(struct flow *flow)
 void flow_read(struct flow *flow, struct bytes code, uint64_t address)
 {
     read_nodes(flow, code, address);
-    if (flow->nodes.count > 0)
-        find_loops(flow);
+    if (flow->nodes.count == 0)
+        return;
+    find_cases(flow);
+    find_loops(flow);
 }
 
 bool flow_loop_holds(const struct flow_loop *loop, int32_t node)
@@ -170,8 +216,8 @@ bool flow_loop_holds(const struct flow_loop *loop, int32_t node)
 bool flow_is_exit(const struct flow *flow, const struct flow_loop *loop, int32_t node)
 {
     return flow_loop_holds(loop, node) && flow->nodes.items[node].action == ACTION_BRANCH &&
-           flow_loop_holds(loop, successor(flow, node, 0)) !=
-               flow_loop_holds(loop, successor(flow, node, 1));
+           flow_loop_holds(loop, flow->nodes.items[node].next) !=
+               flow_loop_holds(loop, flow->nodes.items[node].target);
 }
 
 size_t flow_find_way(const struct flow *flow, int32_t goal, int32_t *way)
@@ -180,8 +226,10 @@ size_t flow_find_way(const struct flow *flow, int32_t goal, int32_t *way)
     size_t queued = 1;
     way[0] = 0;
     for (size_t done = 0; done < queued; done++) {
-        for (int which = 0; which < 2; which++) {
-            int32_t next = successor(flow, way[done], which);
+        int32_t pair[2];
+        struct successors all = successors_of(flow, way[done], pair);
+        for (size_t i = 0; i < all.count; i++) {
+            int32_t next = all.nodes[i];
             if (next > 0 && !before[next]) {
                 before[next] = way[done] + 1;
                 way[queued++] = next;
@@ -204,5 +252,6 @@ void flow_free(struct flow *flow)
         free(loop->members.items);
     free(flow->loops.items);
     free(flow->nodes.items);
+    free(flow->cases.items);
     *flow = (struct flow){0};
 }

@@ -25,6 +25,7 @@ struct flow_loop {
 /* Starts zeroed. */
 struct flow {
     ARRAY(struct flow_node) nodes; /* in address order */
+    ARRAY(int32_t) cases;          /* where its one indirect jump may go */
     ARRAY(struct flow_loop) loops; /* by their lowest address */
 };
 

@@ -77,6 +77,9 @@ static void add_node(struct straightening *work, int32_t position, int32_t follo
                  node->target);
         next = flow_loop_holds(work->loop, next) ? next : node->target;
     } else if (node->action == ACTION_JUMP) {
+        if (node->target_address == 0)
+            stage->snippet->refusal = "this loop jumps through a table and has no counter that can "
+                                      "be set; time its function";
         next = node->target;
     } else {
         template_add_instruction(&stage->body, stage->request, node->address, node->size);

@@ -133,6 +133,10 @@ bool stage_finish(struct stage *stage)
     uint64_t address = 0;
     bool ok = place_setup(stage, &snippet->setup, &address);
     bool varies = stage_needs_new_data(stage);
+    if (stage->rehearsal.passes == 0 && stage->rehearsal.ending == ENDED_MISHAP &&
+        snippet->shape != SNIPPET_STRAIGHT)
+        user_snippet_add_note(
+            snippet, "made-up inputs may not suit it; --reg, --buffer and --setup give real ones");
     write_state(stage, varies);
     code->state = buffer_bytes(&snippet->state);
     code->setup = buffer_bytes(&snippet->setup);

@@ -114,7 +114,7 @@ struct lengths {
 static struct lengths choose_lengths(uint32_t passes)
 {
     uint32_t jitter = MIN(passes / 4, STATE_TRIP_JITTERS);
-    return (struct lengths){jitter, passes - jitter - passes / 8};
+    return (struct lengths){jitter, passes - jitter - passes / 6};
 }
 
 static uint64_t add_table(struct stage *stage, size_t walker, struct lengths lengths)

@@ -150,3 +150,11 @@ bool branch_is_erratic(const struct rehearsal *rehearsal, const struct scene *sc
     return may_go_both_ways(rehearsal, scene) &&
            (!scene->branch.loop || scene->branch.condition.is_random);
 }
+
+void branches_steady_variables(struct rehearsal *rehearsal)
+{
+    ARRAY_EACH(scene, &rehearsal->scenes)
+        ORIGINS_EACH(origin, &scene->branch.condition.from, &rehearsal->casting.open)
+    if (origin >= ORIGIN_LOADS && rehearsal->scratch.nodes[origin] == 1)
+        casting_assign(&rehearsal->casting, origin, ROLE_STEADY);
+}

@@ -23,7 +23,7 @@ void casting_assign(struct casting *casting, int origin, enum role role)
         return;
     bool is_register = origin < ORIGIN_CARRIED;
     bool pointed =
-        is_pointer(part->role) || (is_register && part->role == ROLE_DATA && !casting->has_counts);
+        is_pointer(part->role) || (is_register && part->role == ROLE_DATA && !casting->count);
     part->role = role;
     if (pointed && is_pointer(role))
         return;
@@ -80,7 +80,7 @@ void casting_note_comparison(struct casting *casting, const struct datum *one,
 {
     const struct datum *pointer = one->pull == PULL_POINTER ? one : other;
     const struct datum *end = one->pull == PULL_POINTER ? other : one;
-    if (!casting->has_counts || pointer->pull != PULL_POINTER || end->pull != PULL_OPEN ||
+    if (!casting->count || pointer->pull != PULL_POINTER || end->pull != PULL_OPEN ||
         end->bits != end->anchor || end->lead == NO_ORIGIN)
         return;
     casting->parts[end->lead].end = pointer->anchor + ASSUMED_SPAN;
@@ -102,7 +102,7 @@ uint8_t casting_register_arena(int gpr)
 uint64_t casting_pointer(struct casting *casting, int origin)
 {
     struct part *part = &casting->parts[origin];
-    if (part->arena == 0 && (origin == RSP || (origin == RBP && !casting->has_counts)))
+    if (part->arena == 0 && (origin == RSP || (origin == RBP && !casting->count)))
         return STACK_POINTER + (origin == RBP ? FRAME_SIZE : 0U) + part->skew;
     if (part->arena == 0 && origin < GPR_COUNT)
         part->arena = casting_register_arena(origin);
@@ -120,8 +120,8 @@ uint64_t casting_pointer(struct casting *casting, int origin)
 uint64_t casting_register_value(struct casting *casting, int gpr)
 {
     enum role role = casting->parts[gpr].role;
-    if (role == ROLE_DATA && casting->has_counts)
-        return ASSUMED_COUNT;
+    if (role == ROLE_DATA && casting->count)
+        return casting->count;
     return role == ROLE_DATA ? casting_pointer(casting, gpr)
                              : casting_texture(casting, gpr, 8).bits;
 }

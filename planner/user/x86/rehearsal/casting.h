@@ -23,7 +23,9 @@ enum role {
 };
 
 enum {
-    ASSUMED_COUNT = 128,
+    /* Rows of so many elements start on cache lines, and not all in the same sets. */
+    ASSUMED_COUNT = 144,
+    ASSUMED_OFFSET = 128, /* for a register of a loop that is given without its function */
     ASSUMED_STRIDE = 64,
     ASSUMED_SPAN = 1536, /* from a pointer to its end: a multiple of all the usual steps */
 };
@@ -42,7 +44,7 @@ struct casting {
     struct origins open; /* those whose values we choose */
     unsigned arena_count;
     unsigned layout;        /* each number puts the pointers at other offsets in their pages */
-    bool has_counts;        /* a register without a role is a count, and not a pointer */
+    uint64_t count;         /* what a register without a role holds; 0 makes it a pointer */
     bool has_random_floats; /* and not ones */
     bool has_changed;       /* a role has risen, so the values in use are out of date */
     bool needs_restart;     /* and going on with them would teach wrong lessons */

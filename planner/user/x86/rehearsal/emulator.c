@@ -95,7 +95,7 @@ static void judge_address(const struct step *step, const struct place *place, st
     bool is_allowed = scratch_allows(emulator->scratch, address->bits, writes);
     uint64_t distance = address->bits - address->anchor;
     distance = MIN(distance + REACH, distance - (uint64_t)place->value + REACH);
-    bool is_own_index = !place->index_lane && place->index != NO_REGISTER && !casting->has_counts &&
+    bool is_own_index = !place->index_lane && place->index != NO_REGISTER && !casting->count &&
                         !(emulator->written.gprs >> place->index & 1);
     if (!is_allowed || (distance > 2 * REACH && step->cue->executions < FIRST_EXECUTIONS))
         casting_tame(casting, address, is_own_index ? place->index : NO_ORIGIN, false);

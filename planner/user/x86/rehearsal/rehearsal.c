@@ -40,7 +40,9 @@ void rehearsal_open(struct rehearsal *rehearsal, const struct script *script)
     *rehearsal = (struct rehearsal){.script = *script, .origin_count = ORIGIN_LOADS};
     struct casting *casting = &rehearsal->casting;
     const struct survey *survey = script->survey;
-    casting->has_counts = casting->has_random_floats = script->shape != SNIPPET_STRAIGHT;
+    casting->has_random_floats = script->shape != SNIPPET_STRAIGHT;
+    if (script->shape != SNIPPET_STRAIGHT)
+        casting->count = script->starts_at_function ? ASSUMED_COUNT : ASSUMED_OFFSET;
     rehearsal->scratch = (struct scratch){script->image, script->start, casting,
                                           .has_endless_buffers = script->shape != SNIPPET_CALL};
     uint32_t given = start_given_gprs(script->start);
@@ -357,6 +359,8 @@ static void make_attempt(struct attempt *attempt, uint32_t most_passes)
     rehearsal->ending = ENDED_AS_ASKED;
     begin_passes(rehearsal);
     follow_passes(attempt, most_passes);
+    if (!rehearsal->casting.has_changed && rehearsal->script.shape != SNIPPET_STRAIGHT)
+        branches_steady_variables(rehearsal);
 }
 
 static void rehearse(struct rehearsal *rehearsal, uint32_t most_passes, bool explores)

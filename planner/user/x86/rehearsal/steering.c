@@ -7,7 +7,8 @@
 
 enum {
     MOST_PASSES = 4096,
-    FEWEST_PASSES = 8,
+    /* In shorter trips the mispredicted exit hides too large a share of the passes. */
+    FEWEST_PASSES = 64,
     MOST_EXITS = 8,
     MOST_BOUNDS = 6,
     MOST_TRIES = 3,
@@ -109,7 +110,7 @@ static bool move_bound(struct rehearsal *rehearsal, const struct candidate *exit
         rehearsal->adjustment = bound->value - change;
         if (try_change(rehearsal, exit->address, room))
             return true;
-        room = rehearsal->ending == ENDED_FULL ? rehearsal->passes * 7 / 8 : 0;
+        room = rehearsal->passes < room ? rehearsal->passes * 7 / 8 : 0;
     }
     return false;
 }
@@ -163,6 +164,9 @@ uint64_t steering_choose_exit(struct rehearsal *rehearsal)
 {
     rehearsal_run(rehearsal, MOST_PASSES);
     uint32_t room = rehearsal->passes;
+    /* Going on past its end may be what went wrong, and then another bound mends that. */
+    if (rehearsal->ending == ENDED_MISHAP && room > 0 && room < FEWEST_PASSES)
+        room = MOST_PASSES;
     if (!rehearsal->has_set_up || room < FEWEST_PASSES || rehearsal->emulator.reads_carried_flags)
         return 0;
     struct candidate exits[MOST_EXITS];
