@@ -404,6 +404,28 @@ static void a_core_that_never_throttles_pays_little_for_it(void)
     CHECK(core.wide_ticks == 0);
 }
 
+/* Full speed for 12 us, then a quarter of it until 100 us. */
+static double run_with_late_throttle(const void *start)
+{
+    double microseconds = (core.now - *(const double *)start) / TICKS_PER_MICROSECOND;
+    return run_cycles(microseconds > 12 && microseconds < 100 ? 40000 : 10000, 1);
+}
+
+static void a_cold_core_s_first_fast_reading_is_not_believed(void)
+{
+    core = six_wide;
+    struct warmth warmth = {0};
+    for (int round = 0; round < 2; round++) {
+        pass_time(TICKS_PER_MILLISECOND);
+        double start = core.now;
+        CHECK(warmth_ensure(&warmth, run_with_late_throttle, &start));
+        double microseconds = (core.now - start) / TICKS_PER_MICROSECOND;
+        CHECK_THAT(microseconds > 100 && (microseconds > 500) == (round == 0), "%.0f",
+                   microseconds);
+        CHECK(!warmth_ensure(&warmth, run_with_late_throttle, &start));
+    }
+}
+
 static void every_job_is_padded_where_the_cpu_needs_it(void)
 {
     begin("sweep");
@@ -467,6 +489,7 @@ const struct test tests[] = {
     TEST(counters_that_another_program_holds_fail_no_job),
     TEST(no_job_is_measured_while_the_core_is_throttled),
     TEST(a_core_that_never_throttles_pays_little_for_it),
+    TEST(a_cold_core_s_first_fast_reading_is_not_believed),
     TEST(every_job_is_padded_where_the_cpu_needs_it),
     TEST(the_first_reading_of_counters_has_the_full_length),
     {0},

@@ -1,4 +1,5 @@
 /* Whole sweeps of simulated cores, whose true ports the planner and the solver must find. */
+#include "solver/solver.h"
 #include "tests/harness/simulated_cpu.h"
 #include "tests/harness/test.h"
 
@@ -262,7 +263,39 @@ static void the_self_check_withholds_what_the_mixes_contradict(void)
                "1");
 }
 
-const struct test tests[] = {TEST(finds_the_ports_of_a_core_without_move_elimination),
+/* Eleven fillers and a jump make 61 bytes, so here every jump of that trial needs a nop. */
+static void padding_is_not_taken_for_a_branch_s_own_slot(void)
+{
+    struct simulated_cpu skylake = intel;
+    skylake.uarch = "skylake";
+    skylake.width = 4;
+    struct selection selection = {.modes = MODE_PORTS | MODE_THROUGHPUT};
+    selection_add_filter(&selection, "jz rel32");
+    simulated_cpu_sweep(&skylake, DB, &selection);
+    selection_free(&selection);
+    CHECK_CONTAINS(SQL("SELECT reason FROM instruments WHERE candidate = 'jz rel32'"),
+                   "it takes one slot");
+    CHECK_TEXT(SQL("SELECT DISTINCT ports_status, uops, ports FROM summary"), "ok|1.0|1*p06");
+}
+
+static void a_form_with_a_failed_experiment_is_not_ok(void)
+{
+    struct error error;
+    sweep(&intel);
+    CHECK_TEXT(SQL("UPDATE jobs SET state = 'failed', error = 'injected' WHERE id = (SELECT "
+                   "max(jobs.id) FROM jobs "
+                   "JOIN forms ON forms.id = form_id WHERE kind = 'ports' AND form = 'mul r64')"),
+               "");
+    struct database *database = database_open(DB, DATABASE_WRITE, &error);
+    CHECK_THAT(solver_update(database, 1, &error), "%s", error.message);
+    database_close(database);
+    CHECK_TEXT(SQL("SELECT status, ports, ports_reason FROM summary WHERE form = 'mul r64'"),
+               "unstable||one of its experiments could not be run");
+}
+
+const struct test tests[] = {TEST(padding_is_not_taken_for_a_branch_s_own_slot),
+                             TEST(a_form_with_a_failed_experiment_is_not_ok),
+                             TEST(finds_the_ports_of_a_core_without_move_elimination),
                              TEST(finds_the_ports_of_a_core_that_fuses_no_ops),
                              TEST(falls_back_on_zeroing_as_the_filler),
                              TEST(trusts_nothing_without_a_filler),
