@@ -51,7 +51,7 @@ SELECT EXISTS (SELECT 1 FROM runs JOIN json_each(settings, '$.modes') AS mode
 -- name: list
 -- Of run ?1, or else the newest of each CPU.
 SELECT facts.run_id, uarch, name, iif(value = round(value), CAST(value AS INTEGER), value) AS value,
-       facts.unit, status, reason
+       facts.unit, status, iif(ssbd, 'with SSBD on' || coalesce('; ' || reason, ''), reason) AS reason
 FROM (SELECT run_id, name, value, unit, status, reason FROM core_facts WHERE run_id = ?1
       UNION ALL
       SELECT run_id, name, value, unit, status, reason FROM latest_core_facts WHERE ?1 IS NULL

@@ -240,6 +240,7 @@ static void runs_with_ssbd_are_marked_and_kept_apart(void)
     CHECK_CONTAINS(ERRORS(EXPECT(0, "sweep", SMALL)), "Store Bypass Disable is on");
     CHECK_CONTAINS(ERRORS(EXPECT(0, "measure", "nop")), "Store Bypass Disable is on");
     CHECK_CONTAINS(OUTPUT(EXPECT(0, "doctor")), "Store Bypass Disable is on");
+    CHECK_CONTAINS(OUTPUT(EXPECT(0, "core", "--db", "core.db")), "with SSBD on");
     set_ssbd(PR_SPEC_ENABLE);
     CHECK_TEXT(test_sql(DB, "SELECT DISTINCT ssbd, finished_at NOTNULL FROM runs ORDER BY id"),
                "0|1\n0|0\n1|1");
