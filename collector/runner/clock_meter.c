@@ -8,7 +8,10 @@ static void read_clock(const struct harness *harness, struct timing *timing, str
     /* Whatever ran since the last sample has pushed the code out of the caches, and refilling them
      * in the short run would make the difference too small. The uop cache takes a few passes. */
     const uint64_t passes = 3;
-    harness_run(harness, MIN(passes, MAX(timing->pace.short_iterations, 1)));
+    struct harness warming = *harness;
+    warming.trips = 0;
+    harness_run(&warming,
+                MIN(passes, harness->trips ? harness->trips : timing->pace.short_iterations));
     timing->short_ticks = harness_run(harness, timing->pace.short_iterations);
     timing->long_ticks = harness_run(harness, timing->pace.long_iterations);
 }

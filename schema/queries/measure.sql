@@ -8,6 +8,8 @@ FROM jobs
 JOIN job_rows USING (id)
 JOIN job_names AS names ON (names.label, names.copies) = ('round ' || ?2, jobs.copies)
 WHERE jobs.run_id = ?1 AND jobs.kind = 'throughput' AND state = 'done'
+  -- Code whose own time scatters takes every attempt that a round allows, and settles in none.
+  AND (?2 <= 3 OR coalesce(jobs.reason, '') NOT LIKE 'its samples did not settle%')
 ORDER BY jobs.id;
 
 -- name: choose_round

@@ -28,7 +28,7 @@ static void check_start(const struct start *start)
     struct machine_state registers;
     start_write_registers(start, &(struct survey){0}, false, &registers);
     buffer_append(&state, &registers, sizeof registers);
-    start_append_regions(start, true, &state);
+    buffer_append(&state, start->regions.data, start->regions.size);
     check_regions(state_regions(buffer_bytes(&state)));
     buffer_free(&state);
 }

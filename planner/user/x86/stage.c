@@ -76,10 +76,25 @@ static uint16_t keep_generators(const struct stage *stage, struct buffer *region
                                         (struct bytes){(const uint8_t[1]){0}, 1});
     }
     uint32_t gprs = origins_carried(&steering) & rehearsal->emulator.written.gprs;
-    for (size_t i = 0; i < stage->walkers.count; i++)
-        if (stage->walkers.items[i].location.gpr != NO_REGISTER)
-            gprs &= ~(1U << stage->walkers.items[i].location.gpr);
+    gprs &= ~walkers_gprs(&stage->walkers);
     return stage->snippet->shape == SNIPPET_CALL ? 0 : (uint16_t)gprs;
+}
+
+/* Filling a large region again would empty the caches before every sample. */
+static void append_regions(struct buffer *stored, struct bytes regions, bool may_change)
+{
+    struct state_region region;
+    struct bytes pattern;
+    while (state_next_region(&regions, &region, &pattern))
+        state_append_region_of_kind(
+            stored, !may_change && region.kind == REGION_PRIVATE ? REGION_CONSTANT : region.kind,
+            region.address, region.size, pattern);
+}
+
+static bool may_change_image(const struct rehearsal *rehearsal)
+{
+    return rehearsal->scratch.has_stores_to_image || rehearsal->has_guessed ||
+           !rehearsal->has_set_up || rehearsal->ending >= ENDED_MISHAP;
 }
 
 static void write_state(struct stage *stage, bool varies)
@@ -95,10 +110,13 @@ static void write_state(struct stage *stage, bool varies)
             state->vector_bits = MAX(state->vector_bits, (uint16_t)(8 * *bytes));
     buffer_append(stored, state, sizeof *state);
     bool may_store = survey->stores || survey->is_opaque;
-    start_append_regions(request->start, may_store, stored);
+    append_regions(stored, buffer_bytes(&request->start->regions), may_store);
+    struct buffer image = {0};
     if (stage->snippet->shape != SNIPPET_STRAIGHT || request->image->has_references ||
         request->body.kind == CODE_REGION)
-        image_append_regions(request->image, stored);
+        image_append_regions(request->image, &image);
+    append_regions(stored, buffer_bytes(&image), may_change_image(&stage->rehearsal));
+    buffer_free(&image);
     if (stage->slots.size > 0)
         state_append_region_of_kind(stored, REGION_CONSTANT, SLOTS_ADDRESS, stage->slots.size,
                                     buffer_bytes(&stage->slots));

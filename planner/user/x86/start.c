@@ -188,18 +188,6 @@ void start_write_registers(const struct start *start, const struct survey *surve
         register_set(state, &value->target, value->bytes);
 }
 
-/* Filling a large region again would empty the caches before every sample. */
-void start_append_regions(const struct start *start, bool may_store, struct buffer *stored)
-{
-    struct bytes rest = buffer_bytes(&start->regions);
-    struct state_region region;
-    struct bytes pattern;
-    while (state_next_region(&rest, &region, &pattern))
-        state_append_region_of_kind(
-            stored, !may_store && region.kind == REGION_PRIVATE ? REGION_CONSTANT : region.kind,
-            region.address, region.size, pattern);
-}
-
 void start_free(struct start *start)
 {
     free(start->registers.items);

@@ -52,6 +52,4 @@ bool start_has_own_data(const struct start *start);
  * asked for are left 0. */
 void start_write_registers(const struct start *start, const struct survey *survey,
                            bool is_at_function, struct machine_state *state);
-/* Appends the regions that were asked for to a stored state. */
-void start_append_regions(const struct start *start, bool may_store, struct buffer *stored);
 void start_free(struct start *start);

@@ -136,7 +136,6 @@ static void write_departure(struct stage *stage, struct lengths lengths)
     static const uint8_t movzx_eax_from_rax[] = {0x0f, 0xb6, 0x00};
     struct buffer *code = &stage->body.code;
     uint64_t saved = stage_add_slot(stage, NULL, sizeof saved);
-    uint64_t rax_table = 0;
     buffer_append(code, lfence, sizeof lfence);
     glue_access(code, GLUE_STORE, RAX, saved, 8);
     glue_add_to_memory(code, STATE_TAPE_ADDRESS, 8, 1);
@@ -148,9 +147,8 @@ static void write_departure(struct stage *stage, struct lengths lengths)
         glue_load_entry(code, place->gpr == NO_REGISTER ? RAX : place->gpr, table);
         if (place->gpr == NO_REGISTER)
             glue_access(code, GLUE_STORE, RAX, place->address, place->bytes);
-        rax_table = place->gpr == RAX ? table : rax_table;
     }
-    if (!rax_table)
+    if (!(walkers_gprs(&stage->walkers) >> RAX & 1))
         glue_access(code, GLUE_LOAD, RAX, saved, 8);
     template_add_transfer(&stage->body, false,
                           stage->flow.nodes.items[stage->rehearsal.script.loop->head].address);
@@ -160,13 +158,15 @@ static void write_departure(struct stage *stage, struct lengths lengths)
 static void write_arrival(struct stage *stage, const struct scene *exit)
 {
     static const uint8_t trap_unless_equal[] = {0x74, 0x02, 0x0f, 0x0b};
-    for (size_t i = 0; i < stage->walkers.count; i++) {
-        int gpr = stage->walkers.items[i].location.gpr;
-        if (gpr == NO_REGISTER || !(origins_carried(&exit->branch.condition.from) >> gpr & 1) ||
-            exit->branch.condition.is_random || stage_needs_new_data(stage))
-            continue;
+    uint32_t walking = walkers_gprs(&stage->walkers);
+    uint32_t certain = walking;
+    ARRAY_EACH(scene, &stage->rehearsal.scenes)
+        if (branch_is_erratic(&stage->rehearsal, scene) || stage->walkers.has_more)
+            certain = origins_carried(&exit->branch.condition.from);
+    for (int gpr = 0; gpr < GPR_COUNT; gpr++) {
         const struct datum *last = &stage->rehearsal.leaving_gprs[gpr];
-        if (last->is_guess)
+        if (!((certain & walking) >> gpr & 1) || last->is_guess || last->is_random ||
+            origins_carried(&last->from) & stage->rehearsal.emulator.written.gprs & ~walking)
             continue;
         glue_access(&stage->body.code, GLUE_COMPARE, gpr, stage_add_slot(stage, &last->bits, 8), 8);
         buffer_append(&stage->body.code, trap_unless_equal, sizeof trap_unless_equal);
@@ -190,7 +190,7 @@ static void watch_walkers(struct stage *stage, const struct scene *exit)
     struct rehearsal *rehearsal = &stage->rehearsal;
     struct origins needed = exit->branch.condition.from;
     ARRAY_EACH(scene, &rehearsal->scenes)
-        if (exit->branch.is_irregular)
+        if (exit->branch.is_irregular || scene->branch.loop == rehearsal->script.loop)
             origins_merge(&needed, &scene->branch.condition.from);
     struct origins relevant = walkers_relevant_origins(rehearsal);
     origins_merge(&relevant, &needed);
@@ -208,8 +208,8 @@ bool trips_build(struct stage *stage)
         return false;
     const struct scene *exit = rehearsal_scene_at(rehearsal, address);
     uint32_t passes = exit->branch.first_leave + 1;
-    watch_walkers(stage, exit);
     rehearsal->last_exit = address;
+    watch_walkers(stage, exit);
     rehearsal_run(rehearsal, passes);
     exit = rehearsal_scene_at(rehearsal, address);
     uint64_t landing = find_landing(stage, exit);

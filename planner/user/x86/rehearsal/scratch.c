@@ -286,6 +286,7 @@ void scratch_store(struct scratch *scratch, uint64_t address, unsigned bytes,
                    const struct datum *value)
 {
     scratch->has_stores = true;
+    scratch->has_stores_to_image |= image_section_at(scratch->image, address) != NULL;
     uint64_t bits = rotated(value->bits, (unsigned)(address % WORD));
     for (uint64_t at = address - address % WORD; at < address + bytes; at += WORD) {
         struct word *word = word_at(scratch, at);

@@ -54,7 +54,7 @@ struct scratch {
     struct pin newest[ORIGIN_COUNT];              /* the last bytes that were chosen for each */
     uint32_t line_count, page_count, fullest_set; /* what the passes touch */
     uint32_t set_lines[CACHE_SETS];
-    bool is_in_passes, has_stores;
+    bool is_in_passes, has_stores, has_stores_to_image;
 };
 
 /* `lane` is as for casting_texture. A value wider than eight bytes is known by its first eight. */

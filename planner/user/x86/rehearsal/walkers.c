@@ -33,7 +33,9 @@ static bool has_moved(const struct rehearsal *rehearsal, const struct walker *wa
     bool is_hashed = walker->last.pull < PULL_BASE && rehearsal->passes > 1 &&
                      distance + LONGEST_WALK > 2 * LONGEST_WALK &&
                      (uint32_t)distance + LONGEST_WALK > 2U * LONGEST_WALK;
-    return (distance != 0 || walker->last.is_guess) && (is_needed || !is_hashed);
+    /* What ends a loop has moved when it does so, even if it is back where it was by now. */
+    return is_needed ? distance != 0 || walker->last.is_guess || rehearsal->last_exit
+                     : (distance != 0 || walker->last.is_guess) && !is_hashed;
 }
 
 static void add_variables(struct walkers *walkers, const struct rehearsal *rehearsal,
@@ -48,7 +50,8 @@ static void add_variables(struct walkers *walkers, const struct rehearsal *rehea
         walker.last = rehearsal_read(rehearsal, &walker.location);
         walker.first =
             low_bytes(word->carried_bits >> walker.location.address % 8 * 8, walker.location.bytes);
-        if (!has_moved(rehearsal, &walker, !word->is_reread || origins_have(needed, word->reader)))
+        if (!has_moved(rehearsal, &walker, word->is_reread && origins_have(needed, word->reader)) &&
+            (word->is_reread || walker.first == walker.last.bits))
             continue;
         /* A trip that begins further on needs an array's elements as they were at first. */
         if (!is_within_reach || (rehearsal->script.loop && !word->is_reread) ||
@@ -84,4 +87,13 @@ bool walkers_hold(const struct walkers *walkers, const struct location *location
             return true;
     }
     return false;
+}
+
+uint32_t walkers_gprs(const struct walkers *walkers)
+{
+    uint32_t gprs = 0;
+    for (size_t i = 0; i < walkers->count; i++)
+        if (walkers->items[i].location.gpr != NO_REGISTER)
+            gprs |= 1U << walkers->items[i].location.gpr;
+    return gprs;
 }

@@ -25,3 +25,5 @@ bool walkers_locate(const struct word *word, struct location *location);
 void walkers_find(struct walkers *walkers, const struct rehearsal *rehearsal,
                   const struct origins *relevant, const struct origins *needed);
 bool walkers_hold(const struct walkers *walkers, const struct location *location);
+/* A bit for each that is a register. */
+uint32_t walkers_gprs(const struct walkers *walkers);
