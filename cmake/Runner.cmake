@@ -4,13 +4,13 @@
 
 file(GLOB RUNNER_ONLY_SOURCES CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} collector/runner/*.c)
 list(APPEND RUNNER_ONLY_SOURCES collector/x86/harness.c collector/x86/vector_image.c
-     collector/x86/regions.c collector/x86/tape.c collector/x86/switch.S)
+     collector/x86/regions.c collector/x86/switch.S)
 
 include(cmake/RunnerMeters.cmake)
 
 add_executable(runner ${RUNNER_ONLY_SOURCES} ${RUNNER_METER_SOURCES}
                collector/noise.c collector/timing.c collector/warmth.c
-               collector/x86/reference.c isa/x86/state.c
+               collector/x86/reference.c collector/x86/tape.c isa/x86/state.c
                support/buffer.c support/file.c support/error.c support/memory.c)
 # A snippet may change fs, through which the stack protector reads its canary.
 target_compile_options(runner PRIVATE ${WARNINGS} -O2 -fno-stack-protector -ffunction-sections)

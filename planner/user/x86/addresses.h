@@ -1,6 +1,8 @@
 /* Where a user's snippet finds things. All are below 2 GiB, so that any operand can reach them. */
 #pragma once
 
+#define END_OF_USER_SPACE 0x7ffffffff000U
+
 enum {
     IMAGE_ADDRESS = 0x71000000, /* the sections of the assembled file */
     LIVE_IN_ADDRESS = 0x71c00000,

@@ -4,7 +4,6 @@
 #include "planner/x86/values.h"
 
 enum {
-    LINE = 64,
     LINES_BETWEEN_LAYOUTS = 11,
     STEADY_BYTE = '1', /* no terminator, and part of any word or number */
 };
@@ -112,8 +111,7 @@ uint64_t casting_pointer(struct casting *casting, int origin)
     uint64_t line = 0;
     for (uint64_t bit = 1; bit < ARENA_COUNT; bit *= 2)
         line = 2 * line + ((arena & bit) != 0);
-    line = (line * (2 * casting->layout + 1) + (uint64_t)LINES_BETWEEN_LAYOUTS * casting->layout) %
-           ARENA_COUNT;
+    line = (line + LINES_BETWEEN_LAYOUTS * part->arena * casting->layout) % ARENA_COUNT;
     return ARENAS_ADDRESS + arena * ARENA_SIZE + ARENA_LEAD_IN + line * LINE + part->skew;
 }
 

@@ -26,6 +26,8 @@ enum {
     /* Rows of so many elements start on cache lines, and not all in the same sets. */
     ASSUMED_COUNT = 144,
     ASSUMED_OFFSET = 128, /* for a register of a loop that is given without its function */
+    WORD = 8,
+    LINE = 64,
     ASSUMED_STRIDE = 64,
     ASSUMED_SPAN = 1536, /* from a pointer to its end: a multiple of all the usual steps */
 };

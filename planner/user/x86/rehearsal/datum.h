@@ -113,6 +113,13 @@ static inline uint64_t low_bytes(uint64_t bits, unsigned bytes)
     return bytes >= 8 ? bits : bits & (((uint64_t)1 << 8 * bytes) - 1);
 }
 
+/* From a bit for each byte to all of its bits. */
+static inline uint64_t bits_of_bytes(uint8_t mask)
+{
+    uint64_t spread = mask * 0x0101010101010101U & 0x8040201008040201U;
+    return ((spread + 0x7f7f7f7f7f7f7f7fU) >> 7 & 0x0101010101010101U) * UINT8_MAX;
+}
+
 static inline int64_t signed_bytes(uint64_t bits, unsigned bytes)
 {
     unsigned unused = bytes >= 8 || bytes == 0 ? 0 : 64 - 8 * bytes;

@@ -1,26 +1,16 @@
 #include "planner/user/x86/rehearsal/scratch.h"
 
 #include "planner/user/x86/addresses.h"
+#include "planner/user/x86/rehearsal/given.h"
 
 #include <string.h>
 #include <sys/param.h>
 
 enum {
-    WORD = 8,
-    LINE = 64,
     NODE_SIZE = 3 * LINE, /* between the pointers that one load finds; it visits every cache set */
     /* The low bits of a key in `places` say what it is the address of. */
     KEY_LINE = 1,
     KEY_PAGE = 2,
-};
-
-static const uint64_t end_of_user_space = 0x7ffffffff000;
-
-/* What a word holds without our choosing. */
-struct given {
-    bool exists, is_random;
-    bool is_blank; /* a variable that its program would have set by now */
-    uint64_t bits;
 };
 
 static struct bytes key_of(const uint64_t *key)
@@ -28,98 +18,21 @@ static struct bytes key_of(const uint64_t *key)
     return (struct bytes){(const uint8_t *)key, sizeof *key};
 }
 
-static uint64_t bits_of_bytes(uint8_t mask)
+struct page *scratch_find_page(const struct scratch *scratch, uint64_t address)
 {
-    uint64_t spread = mask * 0x0101010101010101U & 0x8040201008040201U;
-    return ((spread + 0x7f7f7f7f7f7f7f7fU) >> 7 & 0x0101010101010101U) * UINT8_MAX;
-}
-
-static struct texture texture_of_buffer(enum buffer_content content)
-{
-    return content == BUFFER_FLOAT ? texture_of_floats(ELEMENT_SINGLE, true)
-           : content == BUFFER_DOUBLE
-               ? texture_of_floats(ELEMENT_DOUBLE, true)
-               : (struct texture){0, content == BUFFER_ZEROS ? 0 : UINT64_MAX};
-}
-
-/* The memory that a register's buffer takes. A line of zeros follows one that has an end. */
-static struct state_region extent_of(const struct scratch *scratch, int gpr)
-{
-    uint64_t pointer = casting_pointer(scratch->casting, gpr);
-    return scratch->has_endless_buffers
-               ? (struct state_region){pointer - ARENA_LEAD_IN + STATE_PAGE,
-                                       ARENA_SIZE - 2 * STATE_PAGE}
-               : (struct state_region){pointer, scratch->start->buffers[gpr].size};
-}
-
-static struct given find_in_buffers(const struct scratch *scratch, uint64_t address)
-{
-    for (int gpr = 0; gpr < GPR_COUNT; gpr++) {
-        const struct buffer_request *buffer = &scratch->start->buffers[gpr];
-        if (buffer->size == 0)
-            continue;
-        struct state_region extent = extent_of(scratch, gpr);
-        uint64_t offset = address - extent.address;
-        if (offset >= extent.size && offset < extent.size + LINE)
-            return (struct given){.exists = true};
-        if (offset >= extent.size || buffer->content == BUFFER_AS_READ)
-            continue;
-        struct texture texture = texture_of_buffer(buffer->content);
-        return (struct given){true, texture.mask != 0, false,
-                              low_bytes(texture_word(&texture, address, 0),
-                                        (unsigned)MIN(extent.size - offset, WORD))};
-    }
-    return (struct given){0};
-}
-
-static struct given find_in_regions(const struct scratch *scratch, uint64_t address)
-{
-    struct bytes rest = buffer_bytes(&scratch->start->regions);
-    struct state_region region;
-    struct bytes pattern;
-    while (state_next_region(&rest, &region, &pattern)) {
-        uint64_t offset = address - region.address;
-        if (offset >= roundup(region.size, (uint64_t)STATE_PAGE))
-            continue;
-        uint64_t bits = 0;
-        if (region.kind == REGION_VIEW) {
-            memcpy(&bits, pattern.data, MIN(pattern.size, sizeof bits));
-            return find_in_regions(scratch, bits + offset);
-        }
-        for (unsigned i = 0; i < WORD && offset + i < region.size; i++)
-            bits |= (uint64_t)pattern.data[(offset + i) % pattern.size] << 8 * i;
-        return (struct given){.exists = true, .bits = bits};
-    }
-    return (struct given){0};
-}
-
-static struct given find_given(const struct scratch *scratch, uint64_t address)
-{
-    struct given given = {0};
-    const struct image_section *section = image_section_at(scratch->image, address);
-    if (!section)
-        section = image_section_at(scratch->image, address + WORD - 1);
-    if (!section) {
-        given = find_in_regions(scratch, address);
-        return given.exists ? given : find_in_buffers(scratch, address);
-    }
-    for (unsigned i = 0; i < WORD; i++) {
-        struct bytes byte = image_bytes(scratch->image, address + i, 1);
-        given.bits |= byte.size > 0 ? (uint64_t)byte.data[0] << 8 * i : 0;
-    }
-    given.exists = true;
-    given.is_blank = given.bits == 0 && section->is_writable;
-    return given;
+    uint64_t key = address - address % STATE_PAGE + KEY_PAGE;
+    const uint32_t *position = lookup_find(&scratch->places, key_of(&key));
+    return position ? &scratch->pages.items[*position] : NULL;
 }
 
 static struct page *page_at(struct scratch *scratch, uint64_t address)
 {
+    struct page *page = scratch_find_page(scratch, address);
+    if (page)
+        return page;
     uint64_t key = address - address % STATE_PAGE + KEY_PAGE;
-    const uint32_t *position = lookup_find(&scratch->places, key_of(&key));
-    if (position)
-        return &scratch->pages.items[*position];
     lookup_add(&scratch->places, key_of(&key), (uint32_t)scratch->pages.count);
-    struct page *page = ARRAY_PUSH(&scratch->pages);
+    page = ARRAY_PUSH(&scratch->pages);
     *page = (struct page){key - KEY_PAGE};
     return page;
 }
@@ -196,7 +109,7 @@ static void fill(struct scratch *scratch, struct word *word, uint8_t wanted,
                  struct reading *reading)
 {
     struct casting *casting = scratch->casting;
-    struct given given = find_given(scratch, word->address);
+    struct given given = given_find(scratch, word->address);
     enum pull pull = casting_pull(casting, reading->origin);
     if (!given.exists || (given.is_blank && reading->bytes == WORD)) {
         origins_add(&casting->open, reading->origin);
@@ -306,7 +219,7 @@ bool scratch_is_mapped(const struct scratch *scratch, uint64_t address)
 {
     return address - SCRATCH_START < SCRATCH_END - SCRATCH_START ||
            address - STACK_WINDOW < DATA_WINDOW_END - STACK_WINDOW ||
-           image_section_at(scratch->image, address) || find_in_regions(scratch, address).exists;
+           image_section_at(scratch->image, address) || given_in_regions(scratch, address).exists;
 }
 
 bool scratch_allows(const struct scratch *scratch, uint64_t address, bool writes)
@@ -317,7 +230,7 @@ bool scratch_allows(const struct scratch *scratch, uint64_t address, bool writes
     /* Between the scratch memory and the stack lies the job's own code. */
     return scratch_is_mapped(scratch, address) ||
            (scratch->start->maps_any_address && address >= LOWEST_ADDRESS &&
-            address < end_of_user_space && address - SCRATCH_END >= STACK_WINDOW - SCRATCH_END);
+            address < END_OF_USER_SPACE && address - SCRATCH_END >= STACK_WINDOW - SCRATCH_END);
 }
 
 int scratch_overrun(const struct scratch *scratch, const struct datum *address)
@@ -328,119 +241,6 @@ int scratch_overrun(const struct scratch *scratch, const struct datum *address)
         return NO_ORIGIN;
     uint64_t offset = address->bits - casting_pointer(scratch->casting, gpr);
     return offset + LINE < scratch->start->buffers[gpr].size + 2 * LINE ? NO_ORIGIN : gpr;
-}
-
-struct emission {
-    const struct scratch *scratch;
-    struct buffer *regions;
-    bool varies, may_store;
-};
-
-static void append_window(const struct emission *emission, uint64_t first, uint64_t end,
-                          struct texture texture)
-{
-    texture.varies = emission->varies && texture.mask != 0;
-    texture.is_constant = !emission->may_store && !texture.varies;
-    first -= first % STATE_PAGE;
-    state_append_region_of_kind(emission->regions, REGION_WINDOW, first,
-                                roundup(end, (uint64_t)STATE_PAGE) - first,
-                                (struct bytes){(const uint8_t *)&texture, sizeof texture});
-}
-
-static void append_patch(const struct emission *emission, uint64_t address, struct bytes content)
-{
-    state_append_region_of_kind(emission->regions, REGION_PATCH, address, content.size, content);
-}
-
-static void append_buffers(const struct emission *emission)
-{
-    static const uint8_t zeros[LINE];
-    for (int gpr = 0; gpr < GPR_COUNT; gpr++) {
-        const struct buffer_request *buffer = &emission->scratch->start->buffers[gpr];
-        if (buffer->size == 0)
-            continue;
-        struct state_region extent = extent_of(emission->scratch, gpr);
-        uint64_t end = extent.address + extent.size;
-        if (buffer->content != BUFFER_AS_READ)
-            append_window(emission, extent.address, end, texture_of_buffer(buffer->content));
-        if (!emission->scratch->has_endless_buffers)
-            append_patch(emission, end, (struct bytes){zeros, sizeof zeros});
-    }
-}
-
-/* The pages of an arena that the rehearsal did not reach hold what its last one did. Pages that
- * hold something else come first, with a window of their own. */
-static void append_pages(const struct emission *emission)
-{
-    const struct page *last[ARENA_COUNT] = {0};
-    const struct scratch *scratch = emission->scratch;
-    for (size_t i = scratch->pages.count; i-- > 0;) {
-        const struct page *page = &scratch->pages.items[i];
-        uint64_t arena = (page->address - ARENAS_ADDRESS) / ARENA_SIZE;
-        if (page->majority == 0)
-            continue;
-        if (arena < ARENA_COUNT && !last[arena])
-            last[arena] = page;
-        if (arena >= ARENA_COUNT || last[arena]->texture.bits != page->texture.bits ||
-            last[arena]->texture.mask != page->texture.mask)
-            append_window(emission, page->address, page->address + STATE_PAGE, page->texture);
-    }
-    for (uint64_t arena = 0; arena < ARENA_COUNT; arena++)
-        if (last[arena])
-            append_window(emission, ARENAS_ADDRESS + arena * ARENA_SIZE,
-                          ARENAS_ADDRESS + (arena + 1) * ARENA_SIZE, last[arena]->texture);
-}
-
-/* Only arrays vary. A variable that did would send the code where it was not rehearsed. */
-static bool needs_patch(const struct emission *emission, const struct word *word, uint64_t *bits)
-{
-    const struct scratch *scratch = emission->scratch;
-    uint64_t key = word->address - word->address % STATE_PAGE + KEY_PAGE;
-    const uint32_t *position = lookup_find(&scratch->places, key_of(&key));
-    const struct page *page = position ? &scratch->pages.items[*position] : NULL;
-    uint64_t chosen = bits_of_bytes(word->chosen);
-    bool has_texture =
-        page && page->majority > 0 && !image_section_at(scratch->image, word->address);
-    uint64_t ground = has_texture ? texture_word(&page->texture, word->address, 0) : 0;
-    *bits = (word->first_bits & chosen) | (ground & ~chosen);
-    return !has_texture || *bits != ground ||
-           (emission->varies && scratch->nodes[word->chooser] == 1);
-}
-
-static void append_words(const struct emission *emission)
-{
-    struct buffer run = {0};
-    uint64_t end = 0;
-    ARRAY_EACH(word, &emission->scratch->words) {
-        uint64_t bits = 0;
-        if (!word->chosen || !needs_patch(emission, word, &bits))
-            continue;
-        if (word->address != end && run.size > 0) {
-            append_patch(emission, end - run.size, buffer_bytes(&run));
-            buffer_clear(&run);
-        }
-        buffer_append(&run, &bits, sizeof bits);
-        end = word->address + WORD;
-    }
-    if (run.size > 0)
-        append_patch(emission, end - run.size, buffer_bytes(&run));
-    buffer_free(&run);
-}
-
-void scratch_append_regions(const struct scratch *scratch, bool varies, bool may_store,
-                            struct buffer *regions)
-{
-    const struct emission emission = {scratch, regions, varies, may_store || scratch->has_stores};
-    append_words(&emission);
-    append_buffers(&emission);
-    append_pages(&emission);
-    const struct texture pointers = {SPARE_ADDRESS};
-    if (scratch->start->maps_any_address) {
-        append_window(&emission, LOWEST_ADDRESS, end_of_user_space, pointers);
-    } else {
-        append_window(&emission, SCRATCH_START, SCRATCH_END, pointers);
-        append_window(&emission, STACK_WINDOW, DATA_WINDOW_END, pointers);
-    }
 }
 
 void scratch_forget(struct scratch *scratch)

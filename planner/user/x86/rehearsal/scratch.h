@@ -62,7 +62,8 @@ struct datum scratch_load(struct scratch *scratch, uint64_t address, unsigned by
                           int origin);
 void scratch_store(struct scratch *scratch, uint64_t address, unsigned bytes,
                    const struct datum *value);
-/* NULL if nothing has touched it. */
+/* Each is NULL if nothing has touched it. */
+struct page *scratch_find_page(const struct scratch *scratch, uint64_t address);
 struct word *scratch_find(const struct scratch *scratch, uint64_t address);
 /* Whether memory is meant to be there. */
 bool scratch_is_mapped(const struct scratch *scratch, uint64_t address);

@@ -1,0 +1,147 @@
+/* Users' code runs as it would in a real program. Most of these snippets check that themselves. */
+#include "tests/harness/test.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+/* Each crashes unless the comparison before it came out so. */
+#define EQUAL "; je 7f; ud2; 7:\n"
+#define BELOW "; jb 7f; ud2; 7:\n"
+#define MEASURE(...) measure(__LINE__, __VA_ARGS__, NULL)
+
+static char rows[1 << 14];
+
+/* Returns the first row's cycles, and keeps the rows. */
+static double measure(int line, ...)
+{
+    const char *command[32] = {OPSWEEP_PROGRAM, "measure", "--rounds", "3", "--format", "json"};
+    va_list arguments;
+    va_start(arguments, line);
+    for (size_t i = 6; command[i - 1] && i + 1 < COUNT_OF(command); i++)
+        command[i] = va_arg(arguments, const char *);
+    va_end(arguments);
+    const struct program *program = test_run(command, "");
+    CHECK_THAT(program->exit_status == 0, "line %d: %s", line, buffer_text(&program->errors));
+    text_copy(rows, sizeof rows, buffer_text(&program->output));
+    const char *cycles = strstr(rows, "\"cycles\":");
+    return cycles ? strtod(cycles + strlen("\"cycles\":"), NULL) : 0;
+}
+
+static void different_addresses_are_different_bytes(void)
+{
+    MEASURE("mov byte ptr [rdi], 1; mov byte ptr [rdi+16384], 2; mov byte ptr [rdi+0x100000], 3\n"
+            "mov byte ptr [rsi], 4; cmp byte ptr [rdi], 1" EQUAL,
+            "mov rax, [rdi]; mov rbx, [rdi+8]; mov byte ptr [rax], 1; mov byte ptr [rbx], 2\n"
+            "cmp byte ptr [rax], 1" EQUAL);
+}
+
+static void walkers_are_wound_back(void)
+{
+    MEASURE("--setup", "lea rbx, [rsi+32768]", "mov al, [rsi]; add rsi, 192; cmp rsi, rbx" BELOW,
+            "mov al, [rsi]; movzx ecx, byte ptr [rdi]; inc rdi; add rsi, rcx; cmp rsi, rbx" BELOW);
+    MEASURE("shl rax, 4; add rax, [rdi]; mov rcx, [rax]", "movaps [rdi], xmm0; add rdi, 8",
+            "mov rax, [rdi]; mov cl, [rax]; add rax, rax; mov [rdi], rax");
+}
+
+static void memory_holds_what_it_is_read_as(void)
+{
+    MEASURE("mov r9, [rsp+8]; mov r9, [r9]; movupd xmm0, [rsi]; movq rax, xmm0; divpd xmm1, xmm0\n"
+            "shr rax, 52; cmp eax, 0x3ff" EQUAL,
+            "mov rax, [rdi]; movsxd rcx, dword ptr [rdi+8]; mulss xmm0, [rax+rcx*4]; mov edx, "
+            "[rax+rcx*4]\n"
+            "cmp edx, 0x3f800000" EQUAL,
+            "movaps xmm0, [rdi+8]", "mov eax, [rdi]; cdq; idiv dword ptr [rsi]",
+            "f: push rax; call [rdi+8]; pop rcx; ret",
+            "f: mov rax, [rip+p]; mov eax, [rax]; ret; .bss; p: .zero 8");
+    MEASURE("--reg", "xmm0=0.001",
+            "f: movsd xmm1, [rdi]; mulsd xmm1, xmm0; movsd [rdi], xmm1\n"
+            "mov rax, [rdi]; dec rax; shr rax, 52; jnz 1f; ud2; 1: ret");
+}
+
+static void buffers_hold_what_was_asked_for(void)
+{
+    MEASURE("--buffer", "rdi=20000:zeros,rsi=64:float,rdx=64:double,rcx=4K:random",
+            "f: cmp qword ptr [rdi+19992], 0" EQUAL
+            "mov eax, [rsi+60]; shr eax, 24; cmp eax, 0x3f" EQUAL
+            "mov rax, [rdx+56]; shr rax, 53; cmp eax, 0x1ff" EQUAL "cmp byte ptr [rdx+64], 0" EQUAL
+            "mov rax, [rcx]; cmp rax, [rcx+8]; jne 1f; ud2; 1: ret");
+}
+
+static void a_function_gets_its_arguments_anew(void)
+{
+    MEASURE("--reg", "rsi=5,xmm1=2.0", "--setup", "mov edx, 9",
+            "f: cmp rsi, 5" EQUAL "cmp edx, 9" EQUAL "cvttsd2si eax, xmm1; cmp eax, 2" EQUAL
+            "inc rsi; inc edx; addsd xmm1, xmm1; ret");
+    MEASURE("--buffer", "rdi=64:zeros",
+            "f: mov rax, [rdi]; cmp rax, 0" EQUAL "mov cl, [rdi+rax+8]; inc qword ptr [rdi]; ret");
+    double cycles = MEASURE("--reg", "rsi=1000", "f: 1: imul rax, rax; dec rsi; jnz 1b; ret");
+    CHECK_THAT(cycles > 1500 && cycles < 9000, "%g", cycles);
+}
+
+static void a_loop_of_any_shape_takes_what_its_chain_does(void)
+{
+#define CHAIN "imul r10, r10; imul r10, r10; imul r10, r10; imul r10, r10"
+    static const char *const loops[] = {
+        "xor r11d, r11d; 1: " CHAIN "; sub r9, 1; jnz 1b; mov [rdi], r10",
+        "1: cmp r8, r9; jae 2f; " CHAIN "; inc r8; jmp 1b; 2:",
+        "1: inc r8; test r8b, 1; jz 2f; nop; 2: " CHAIN "; cmp r8, r9; jne 1b",
+        "1: mov al, [rdi]; " CHAIN "; inc rdi; cmp al, 10; je 2f; test al, al; jne 1b; 2:",
+        "1: " CHAIN "; addsd xmm0, xmm1; comisd xmm0, xmm2; ja 2f; dec ecx; jnz 1b; 2:",
+        "1: " CHAIN "; addsd xmm0, xmm1; comisd xmm2, xmm0; ja 1b"};
+    double chain = MEASURE(CHAIN);
+    TABLE_EACH(loop, loops) {
+        double cycles = MEASURE(*loop);
+        CHECK_THAT(cycles > 0.6 * chain && cycles < 1.9 * chain, "%s: %g for %g", *loop, cycles,
+                   chain);
+    }
+}
+
+static void the_way_to_a_loop_sets_it_up(void)
+{
+    MEASURE("--loops", "f: test rsi, rsi; jz 3f; mov eax, 77; movd xmm3, eax\n"
+                       "1: movd ecx, xmm3; cmp ecx, 77; jne 2f; 4: dec rsi; jnz 1b; 3: ret\n"
+                       "2: mov al, [0]; jmp 4b");
+}
+
+/* A predictor that saw one sequence again and again would make these as fast as their twins. */
+static void random_branches_are_mispredicted(void)
+{
+    const char *filter =
+        "1: test byte ptr [rdi], 8; je 2f; inc rax; 2: inc rdi; cmp rdi, rsi; jne 1b";
+    double steady = MEASURE("--buffer", "rdi=4096:zeros", filter);
+    CHECK_THAT(MEASURE(filter) > steady + 2, "%s", rows);
+    const char *generator = "imul rax, rcx; inc rax; bt rax, 62; jc 1f; nop; 1:";
+    steady = MEASURE("--reg", "rcx=1", generator);
+    CHECK_THAT(MEASURE("--reg", "rcx=6364136223846793005", generator) > steady + 2, "%s", rows);
+}
+
+static void a_set_up_is_outside_every_count(void)
+{
+    const struct program *program = OPSWEEP(
+        "measure", "--format", "csv", "--rounds", "1", "--events", "task-clock", "--db", "a.db",
+        "--setup", "mov ecx, 3000000; 1: dec ecx; jnz 1b; stc; mov eax, 5; movd xmm9, eax",
+        "jc 1f; ud2; 1: movd ebx, xmm9; lea ecx, [rbx-5]; jrcxz 2f; ud2; 2:");
+    if (strstr(buffer_text(&program->errors), "cannot count")) {
+        test_skip("perf_event_open is forbidden");
+        return;
+    }
+    CHECK_INTEGER(program->exit_status, 0);
+    /* The set-up takes a millisecond, and its scatter alone would be many times this. */
+    const char *scatter =
+        "SELECT value FROM counts WHERE event = 'task-clock' ORDER BY abs(value) "
+        "LIMIT 1 OFFSET (SELECT count(*) / 2 FROM counts WHERE event = 'task-clock')";
+    CHECK_NEAR(SQL_NUMBER("a.db", "%s", scatter), 0, 20);
+}
+
+const struct test tests[] = {
+    TEST(different_addresses_are_different_bytes),
+    TEST(walkers_are_wound_back),
+    TEST(memory_holds_what_it_is_read_as),
+    TEST(buffers_hold_what_was_asked_for),
+    TEST(a_function_gets_its_arguments_anew),
+    TEST(a_loop_of_any_shape_takes_what_its_chain_does),
+    TEST(the_way_to_a_loop_sets_it_up),
+    TEST(random_branches_are_mispredicted),
+    TEST(a_set_up_is_outside_every_count),
+    {0},
+};
