@@ -35,6 +35,19 @@ static const struct given {
     {"add m64, r64", "48011e", 0.5, "ALU0123+LD012+ST01", "op1.base>flags=5 op2>flags=1"},
     {"lock add m64, r64", "f048011e", 8, NULL, "op1.base>flags=12 op2>flags=12"},
     {"mov r32, m32", "8b1e", 0.33, "LD012", "op2.base>op1=4"},
+    {"mov r64, m64", "488b1e", 0.33, "LD012", "op2.base>op1=4"},
+    {"mov r64, m64 [base+index]", "488b1c3e", 0.33, "LD012", "op2.base>op1=4"},
+    {"mov r64, m64 [base+index+disp8]", "488b5c3e40", 0.33, "LD012", "op2.base>op1=5"},
+    {"mov r64, m64 [base+index*scale]", "488b1cfe", 0.33, "LD012", "op2.base>op1=5"},
+    {"mov r64, m64 [base+index*scale+disp8]", "488b5cfe40", 0.33, "LD012", "op2.base>op1=5"},
+    {"mov r64, m64 [index*scale+disp32]", "488b1cfd00100000", 0.33, "LD012", "op2.index>op1=5"},
+    {"movsx r32, m8", "0fbe1e", 0.33, "ALU0123+LD012", "op2.base>op1=5"},
+    {"movsx r32, m16", "0fbf1e", 0.33, "ALU0123+LD012", "op2.base>op1=5"},
+    {"movzx r32, m8", "0fb61e", 0.33, "ALU0123+LD012", "op2.base>op1=5"},
+    {"movzx r32, m16", "0fb71e", 0.33, "ALU0123+LD012", "op2.base>op1=5"},
+    {"mov r8, r8", "88d3", 0.25, "ALU0123", "op2>op1=1"},
+    {"mov r8h, r8", "88d7", 0.5, "ALU0123", "op2>op1=1"},
+    {"std", "fd", 4, "ALU1", ""},
     {"mov r64, r64", "4889d3", 0.17, "", "op2>op1=0"},
     {"pop r64", "5b", 0.33, "LD012", "rsp>op1=4 rsp>rsp=1"},
     {"div r64", "48f7f3", 7, "ALU1", "op1>rax=10 op1>rdx=11"},
@@ -198,6 +211,7 @@ static void a_class_has_the_figures_of_most_and_the_rest_an_instrw(void)
                           "(instrs SUB64rr, SUB64rr_REV)>;");
     CHECK(!strstr(model, "ADD64rr") && !strstr(model, "AND64rr") && !strstr(model, "ADD64rm"));
     CHECK_THAT(!strstr(model, "77"), "a figure of the stock model is in it");
+    CHECK_CONTAINS(model, "X86WriteRes<WriteLoad, [ToyLD012], 4, [1], 1>;");
     CHECK_CONTAINS(model, "WriteDiv64, [ToyALU1, ToyIntLimit], 10, [1, 7], 1>;");
     CHECK_CONTAINS(model, "WriteFSqrt, [ToyFP01, ToyVecLimit2], 14, [1, 9], 1>;");
 }
@@ -239,6 +253,9 @@ static void forms_of_one_opcode_that_differ_become_a_variant(void)
                    "<ZeroIdiomPredicate>, [ToyWrite_Lat0]>, SchedVar<NoSchedPred, [WriteALU]>");
     CHECK_CONTAINS(model,
                    "IsZeroIdiomFunction<[ DepBreakingClass<[ XOR32rr ], ZeroIdiomPredicate>");
+    CHECK_CONTAINS(model, "<ToyIsScaled<1>>, [ToyWrite_LD012_Lat5]>, SchedVar<MCSchedPredicate<"
+                          "ToyHasThreeParts<1>>, [ToyWrite_LD012_Lat5]>, SchedVar<NoSchedPred");
+    CHECK_THAT(!strstr(model, "HighByte"), "having few registers makes a variant");
     CHECK_CONTAINS(model, "IsOptimizableRegisterMove<[ InstructionEquivalenceClass<[ MOV64rr ]");
     CHECK_CONTAINS(model, "X86WriteRes<WriteMove, [], 0, [], 1>;");
 }
@@ -274,6 +291,16 @@ static void a_figure_that_did_not_settle_counts_only_if_far_off(void)
     const char *model = flatten(EXPECT(0, EXPORT));
     CHECK(!strstr(model, " OR64rr"));
     CHECK_CONTAINS(model, "InstRW<[ToyWrite_ALU0123_2xIntLimit_Lat1], (instrs AND64rr)>;");
+}
+
+static void microcode_has_no_more_slots_than_its_time_allows(void)
+{
+    if (!create())
+        return;
+    test_sql(DB, "UPDATE form_ports SET slots = 30, uops_bound = 'at least'" OF("std"));
+    const char *model = flatten(EXPECT(0, EXPORT));
+    CHECK_CONTAINS(model, "_24Uops], (instrs STD)>;");
+    CHECK_CONTAINS(model, "X86WriteRes<WriteSystem, [], 100, [], 1>; // Not measured");
 }
 
 /* The text of the database stays in comments. */
@@ -465,6 +492,7 @@ const struct test tests[] = {TEST(the_sources_say_how_a_model_schedules_each_opc
                              TEST(forms_of_one_opcode_that_differ_become_a_variant),
                              TEST(what_was_not_measured_is_marked_and_traps_stay_out),
                              TEST(a_figure_that_did_not_settle_counts_only_if_far_off),
+                             TEST(microcode_has_no_more_slots_than_its_time_allows),
                              TEST(tablegen_reads_the_model_back),
                              TEST(a_model_can_be_named_for_a_new_cpu),
                              TEST(mistakes_are_told_with_their_remedy),

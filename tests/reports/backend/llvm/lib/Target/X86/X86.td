@@ -44,6 +44,11 @@ def DIV64r : Op<"f7", "div", (outs), (ins GR64), [WriteDiv64]>;
 let Defs = [RSP], Uses = [RSP] in
 def POP64r : Op<"58", "pop", (outs GR64), (ins), [WriteLoad]>;
 def MOV32rm : Op<"8b", "mov", (outs GR32), (ins memory), [WriteLoad]>;
+def MOV64rm : Op<"8bw", "mov", (outs GR64), (ins memory), [WriteLoad]>;
+foreach Name = ["MOVSX32rm8", "MOVSX32rm16", "MOVZX32rm8", "MOVZX32rm16"] in
+  def ""#Name : Op<Name, Name, (outs GR32), (ins memory), [WriteLoad]>;
+def MOV8rr : Op<"88", "mov", (outs GR32), (ins GR32), [WriteALU]>;
+def STD : Op<"fd", "std", (outs), (ins), [WriteSystem]>;
 def MOV64rr : Op<"89", "mov", (outs GR64), (ins GR64), [WriteMove]>;
 def LEA64r : Op<"8d", "lea", (outs GR64), (ins memory), [WriteLEA]>;
 def CPUID : Op<"a2", "cpuid", (outs), (ins), [WriteSystem]>;
