@@ -177,9 +177,9 @@ static void copy_printable(struct buffer *copy, struct bytes text)
             i += colour;
             continue;
         }
-        if (at[0] == 0xc2 && at[1] == 0xa0)
-            at[0] = at[1] = ' ';
-        copy->data[size++] = iscntrl(at[0]) && !isspace(at[0]) ? ' ' : at[0];
+        bool is_no_break = at[0] == 0xc2 && at[1] == 0xa0;
+        copy->data[size++] = is_no_break || (iscntrl(at[0]) && !isspace(at[0])) ? ' ' : at[0];
+        i += is_no_break;
     }
     if (copy->size > 0)
         copy->data[copy->size = size] = 0;
@@ -229,9 +229,11 @@ bool source_annotation_applies(const struct source *source, const struct source_
 const char *source_word_in(const char *line, const char *word)
 {
     size_t length = strlen(word);
-    for (const char *at = strcasestr(line, word); at && length > 0; at = strcasestr(at + 1, word))
-        if ((at == line || at[-1] == '$' || !source_is_word_character(at[-1])) &&
-            !source_is_word_character(at[length]))
+    const char *end = length > 0 && strcasestr(line, word) ? line + strlen(line) : line;
+    for (const char *at = line; at < end;
+         at += *at == '"' ? token_length(at, end, COMMENTS_GNU) : 1)
+        if (strncasecmp(at, word, length) == 0 && !source_is_word_character(at[length]) &&
+            (at == line || at[-1] == '$' || !source_is_word_character(at[-1])))
             return at;
     return NULL;
 }

@@ -42,7 +42,7 @@ bool source_read(struct source *source, struct bytes text, const char *origin,
 /* Whether an annotation is outside every region, or inside this one, which may be NULL. */
 bool source_annotation_applies(const struct source *source, const struct source_comment *annotation,
                                const struct source_region *region);
-/* Where the word stands in a line, in any letter case; or NULL. */
+/* Where the word stands in a line, outside its strings and in any letter case; or NULL. */
 const char *source_word_in(const char *line, const char *word);
 /* The first line that has the word, or 0. */
 size_t source_find_word(const struct source *source, const char *word);

@@ -205,6 +205,7 @@ static void compiler_explorers_text_is_taken(void)
     CHECK_TEXT(NAMES("", .path = INPUT("explorer.s")),
                "ns::check(std::pair<int, long> const&)\n"
                "main::{lambda(int)#1}::operator()(int) const [clone .isra.0]\ncube(long)\nmain");
+    CHECK_TEXT(CODE("A::~A():\nret\nA::~A():\nnop\nret"), "A::~A()=c3\nA::~A() (a)=90c3");
     check_runs(INPUT("explorer.s"), "check main");
     CHECK_CONTAINS(
         ERRORS(EXPECT(0, "measure", "--rounds", "1", "--file", INPUT("absolute-table.s"))),
@@ -235,11 +236,12 @@ static void every_listing_gives_the_same_bytes(void)
     static const char *const loops[] = {
         "Percent\n    0000000000001170 <f>:\n    f():\n    int j; /* a\n  20:   imul   %rax,%rax\n "
         "   while (n--)\n 73.45     cltq\n    ↑ jne    20\n",
-        "0000 <f>:\n; int j;\n<L0>:\n  1170:\timulq\t%rax, %rax\n  1174:\tcltq\n  "
+        "0000 <f@@Base>:\n; int j;\n<L0>:\n  1170:\timulq\t%rax, %rax\n  1174:\tcltq\n  "
         "1176:\tjne\t<L0>\n",
         " 10:\t48 0f af c0 \timul %rax,%rax\ncltq\n 20:\t75 ee \tjne 10 <f+0x10>\n"};
     TABLE_EACH(text, loops)
         CHECK_CONTAINS(CODE(*text), "=" IMUL "489875f8");
+    CHECK_TEXT(NAMES(loops[1]), "f");
 }
 
 static void a_listings_functions_call_each_other(void)
@@ -316,6 +318,7 @@ static void what_reads_two_ways_is_refused(void)
     CHECK_CONTAINS(CODE("", .path = INPUT("code32.s")), "a:1: only 64-bit");
     CHECK_TEXT(CODE("; note\nnop ; add rax to the sum\nnop ; loop\nnop ; save rbx"), "a=909090");
     CHECK_TEXT(CODE(".ident \"x\"\n.cfi_startproc; imul rax, rax; .cfi_endproc"), "a=" IMUL);
+    CHECK_TEXT(CODE("ret\nx: .ascii \"a: file format .code32 .section\""), "a=c3");
     CHECK_CONTAINS(CODE("jz 1f\n2:\n.section .other, \"ax\"\n1: jmp 2b"), "a=0f84");
 }
 

@@ -204,7 +204,7 @@ static bool add_functions(choices *list, const struct unit *unit, struct error *
                       unit->origin);
     else
         functions_name(&all, &names);
-    for (size_t i = 0; ok && i < all.count; i++)
+    for (size_t i = 0; ok && i < all.count && i < names.count; i++)
         ok = add_function(list, unit, &all.items[i], names.items[i], all.count == 1, error);
     if (ok && all.count == 0)
         add_whole(list, unit, (struct stretch){0});

@@ -174,7 +174,7 @@ static void find_best(const struct binary *binary, const char *name, functions *
     find_candidates(binary, name, &candidates);
     functions_name(&candidates, &names);
     enum likeness highest = LIKE_CLONE;
-    for (size_t i = 0; i < candidates.count; i++) {
+    for (size_t i = 0; i < candidates.count && i < names.count; i++) {
         const struct function *candidate = &candidates.items[i];
         enum likeness likeness = compare(candidate->symbol, name);
         likeness = likeness ? likeness : compare_demangled(names.items[i], name);

@@ -171,7 +171,7 @@ static bool list_sections(struct opening *opening)
     struct binary_section *sections = binary->sections.items;
     if (sections)
         qsort(sections, binary->sections.count, sizeof *sections, compare_sections);
-    for (size_t i = 1; i < binary->sections.count; i++)
+    for (size_t i = 1; sections && i < binary->sections.count; i++)
         if (sections[i - 1].address + sections[i - 1].size > sections[i].address)
             return is_damaged(opening);
     return true;

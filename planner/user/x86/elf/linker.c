@@ -195,7 +195,7 @@ enum meaning {
 };
 
 static const struct relocation_type {
-    uint32_t type;
+    uint16_t type;
     uint8_t size;
     enum meaning meaning;
     bool is_relative, is_in_table;

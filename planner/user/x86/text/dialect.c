@@ -105,13 +105,8 @@ static bool is_narrow_mode(const char *line)
             !text_starts_with(statement_rest(line), "64"));
 }
 
-static const char *fault_of(const char *line, enum dialect dialect, bool has_ended)
+static const char *fault_of(const char *line, bool has_ended)
 {
-    if (dialect == DIALECT_LISTING)
-        return text_matches(line, "*:*file format *") && !strstr(line, "x86-64") &&
-                       !text_matches(line, "* binary")
-                   ? "this is not a listing of x86-64 code, and no other can be measured"
-                   : NULL;
     if (is_narrow_mode(line))
         return "only 64-bit code can be measured, and these bytes would mean other instructions "
                "there; take this line out, or build the code for x86-64";
@@ -122,8 +117,10 @@ static const char *fault_of(const char *line, enum dialect dialect, bool has_end
 
 bool dialect_check(const struct source *source, enum dialect dialect, struct error *error)
 {
+    if (dialect == DIALECT_LISTING)
+        return true;
     static const char *const reading_directives[] = {".include", ".incbin", "%include", "incbin"};
-    for (size_t i = 0; dialect != DIALECT_LISTING && i < COUNT_OF(reading_directives); i++) {
+    for (size_t i = 0; i < COUNT_OF(reading_directives); i++) {
         size_t line = source_find_word(source, reading_directives[i]);
         if (line > 0 && (*reading_directives[i] == '.' || dialect == DIALECT_NASM))
             return error_set(error,
@@ -131,7 +128,7 @@ bool dialect_check(const struct source *source, enum dialect dialect, struct err
                              "their contents in its place",
                              source->origin, line, reading_directives[i]);
     }
-    if (source->preprocessor_line > 0 && dialect != DIALECT_LISTING)
+    if (source->preprocessor_line > 0)
         return error_set(error,
                          "%s:%zu: this is a comment to the assembler, but not to the C "
                          "preprocessor; give the output of `cc -E`, or take the line out",
@@ -139,7 +136,7 @@ bool dialect_check(const struct source *source, enum dialect dialect, struct err
     bool has_ended = false;
     for (size_t i = 0; i < source->lines.count; i++) {
         const char *line = source->lines.items[i];
-        const char *fault = fault_of(line, dialect, has_ended);
+        const char *fault = fault_of(line, has_ended);
         if (fault)
             return error_set(error, "%s:%zu: %s\n    %.120s", source->origin, i + 1, fault, line);
         has_ended |= dialect != DIALECT_NASM && text_matches(line, ".end");

@@ -1,6 +1,7 @@
 #include "planner/user/x86/text/gnu.h"
 
 #include "planner/user/x86/text/names.h"
+#include "support/lookup.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -68,6 +69,27 @@ static bool any_has_word(const statements *code, const char *word)
         if (source_word_in(statement->text, word))
             return true;
     return false;
+}
+
+/* Several symbols may demangle alike, as a class's destructors do. The first keeps the name. */
+static void tell_labels_apart(statements *code)
+{
+    struct lookup seen = {0};
+    ARRAY_EACH(statement, code) {
+        if (!text_matches(statement->text, DISGUISE "*:"))
+            continue;
+        struct bytes name = {(const uint8_t *)statement->text, strlen(statement->text) - 1};
+        if (!lookup_find(&seen, name)) {
+            lookup_add(&seen, name, 0);
+            continue;
+        }
+        struct buffer other = {0};
+        buffer_printf(&other, "%.*s_%td:", (int)name.size, statement->text,
+                      statement - code->items);
+        free(statement->text);
+        statement->text = (char *)other.data;
+    }
+    lookup_free(&seen);
 }
 
 static void respell(statements *code, bool has_macros)
@@ -221,6 +243,7 @@ bool gnu_prepare(statements *code, const char *origin, enum assembly_syntax aske
 {
     bool has_macros = any_has_word(code, ".macro") || any_has_word(code, ".irp");
     respell(code, has_macros);
+    tell_labels_apart(code);
     bool has_sections = has_macros || any_has_word(code, ".rept") ||
                         any_has_word(code, ".section") || any_has_word(code, ".data") ||
                         any_has_word(code, ".pushsection") || any_has_word(code, ".bss");

@@ -5,8 +5,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#define DISGUISE OWN_PREFIX "x"
-
 /* Those whose operands are symbols, not strings. */
 static const char symbol_directives[] =
     ".quad .long .globl .global .weak .local .hidden .type .comm .lcomm .set";

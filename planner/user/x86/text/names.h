@@ -5,6 +5,7 @@
 
 /* Symbols of our own making start with this, or with .L and this. */
 #define OWN_PREFIX "__opsweep_"
+#define DISGUISE OWN_PREFIX "x"
 
 void names_append_disguised(struct buffer *text, const char *name, size_t length);
 /* Appends the name that a symbol stands for. False if it is no disguise. */

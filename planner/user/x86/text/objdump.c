@@ -124,12 +124,19 @@ static const char *find_target(const char *text)
     return NULL;
 }
 
+/* The name that objdump's first line gives it, or NULL. */
+static const char *find_format(const char *line)
+{
+    const char *words = strpbrk(line, "\";") ? NULL : strstr(line, "file format ");
+    return words && memchr(line, ':', (size_t)(words - line)) ? words + strlen("file format ")
+                                                              : NULL;
+}
+
 static bool is_heading(const char *line)
 {
-    return text_matches(line, "*:*file format *") ||
-           text_matches(line, "Dump of assembler code *") ||
+    return find_format(line) || text_starts_with(line, "Dump of assembler code ") ||
            text_matches(line, "*Disassembly of section *:") ||
-           statement_starts_with(line, "Percent Percent│");
+           (statement_starts_with(line, "Percent Percent│") && !strchr(line, ';'));
 }
 
 bool objdump_is_listing(const struct source *source)
@@ -327,7 +334,8 @@ static bool is_bare_code(const struct listing *listing, const struct row *row)
 static void add_function(struct listing *listing, size_t line, const char *name, size_t length)
 {
     struct buffer symbol = {0};
-    names_append_disguised(&symbol, name, length);
+    const char *version = memmem(name, length, "@@", 2);
+    names_append_disguised(&symbol, name, version ? (size_t)(version - name) : length);
     if (text_list_contains(&listing->functions, buffer_text(&symbol)))
         buffer_printf(&symbol, "_%zu", line);
     text_list_add(&listing->functions, buffer_text(&symbol));
@@ -338,12 +346,17 @@ static void add_function(struct listing *listing, size_t line, const char *name,
 
 /* Lines that someone has moved follow each other, but those that gdb has moved follow source text.
  */
-static bool check_order(const struct listing *listing, const struct source *source,
-                        struct error *error)
+static bool check_listing(const struct listing *listing, const struct source *source,
+                          struct error *error)
 {
     const struct row *last = NULL;
     bool is_gdbs = false;
     ARRAY_EACH(row, &listing->rows) {
+        const char *format = find_format(row->text);
+        if (format && !strstr(format, "x86-64") && !text_equal(format, "binary"))
+            return error_set(
+                error, "%s:%td: this is not a listing of x86-64 code, and no other can be measured",
+                source->origin, row - listing->rows.items + 1);
         is_gdbs |= text_starts_with(row->text, "Dump of assembler code");
         if (!is_gdbs || !row->has_address)
             continue;
@@ -386,7 +399,7 @@ bool objdump_translate(const struct source *source, statements *code, struct err
             append_instruction(&text, &listing, row);
         statements_add(code, line, "%s", buffer_text(&text));
     }
-    bool ok = check_order(&listing, source, error);
+    bool ok = check_listing(&listing, source, error);
     buffer_free(&text);
     free(listing.rows.items);
     free(listing.addressed.items);
