@@ -86,7 +86,7 @@ WITH chosen AS (
     FROM json_each('[' || ?1 || ']') AS listed CROSS JOIN figure_ranks ON form_id = listed.value
     GROUP BY form, cpu_signature, cpu_model
 )
-SELECT chosen.form, uarch || ' (run ' || run_id || ')' AS cpu,
+SELECT chosen.form, uarch || ' (run ' || run_id || substr(cpu_label, length(cpu_model) + 1) || ')' AS cpu,
        iif(l.latency_min IS NULL, NULL,
            printf(iif(l.latency_max - l.latency_min < 0.1, '%.2f', '%.2f to %.2f'), l.latency_min,
                   l.latency_max)) AS latency,
@@ -112,7 +112,7 @@ ORDER BY position;
 -- name: facts
 -- Beside each figure stands its status, unless that is ok, and its reason.
 SELECT forms.form,
-       forms.run_id || ' on ' || cpu_model || ' (' || uarch || '), ' || meter || ' meter'
+       forms.run_id || ' on ' || cpu_label || ' (' || uarch || '), ' || meter || ' meter'
        || iif(finished_at IS NULL, ', unfinished', '') AS run,
        iif(check_error IS NULL, NULL,
            printf('the run predicted unseen mixes with a mean error of %.1f%%', check_error))

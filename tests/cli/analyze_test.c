@@ -1,4 +1,5 @@
 #include "isa/x86/cpu.h"
+#include "reports/analysis/analysis.h"
 #include "support/file.h"
 #include "tests/harness/browser.h"
 #include "tests/harness/results.h"
@@ -143,6 +144,8 @@ static void ok_rests_on_nothing_unknown(void)
     test_sql(DB, "UPDATE runs SET settings = '{\"modes\":[\"latency\"]}'; INSERT INTO forms "
                  "(run_id, form, skip_reason) VALUES (1, 'hlt', 'privileged')");
     CHECK_CONTAINS(ERRORS(EXPECT(0, "analyze", "vpmulld ymm0, ymm0, ymm1")), ": opsweep sweep\n");
+    test_sql(DB, "DELETE FROM port_blockers; DELETE FROM core_facts; DELETE FROM form_throughputs");
+    CHECK_CONTAINS(ERRORS(EXPECT(1, "analyze", "mov rax, rbx")), "no figure that limits it");
     CHECK_TEXT(ERRORS(EXPECT(1, "analyze", "hlt")),
                "opsweep: hlt: `hlt` cannot be swept: privileged\n");
 }
@@ -161,6 +164,7 @@ static void a_call_counts_each_pass_of_its_loop(void)
         "|call 1|1\n1|xor eax, eax|1\n3|imul rax, rax|50\n7|dec rdi|50\n10|jne 3|50\n12|ret|1");
     CHECK_TEXT(pick(json, "$", "value ->> 'per', value ->> 'predicted' BETWEEN 50 AND 170"),
                "call|1");
+    CHECK_TEXT(pick(json, "$", "json_array_length(value, '$.chain') <= 6"), "1");
     json = EXPECT(0, "analyze", "--file", "f.s", "--loops", "--format=json");
     CHECK_TEXT(pick(json, "$[0].instructions", counts),
                "3|imul rax, rax|1\n7|dec rdi|1\n10|jne 3|1");
@@ -241,8 +245,9 @@ static void measuring_is_compared_with_this_cpu_alone(void)
     add_other_cpu();
     CHECK_CONTAINS(ERRORS(EXPECT(1, "analyze", "--measure", "imul rax, rax")), "for another");
     make_host("other");
-    const struct program *json = EXPECT(1, "analyze", "--measure", "--rounds", "1", "--format=json",
-                                        "--reg", "rdi=0", "imul rax, rax", "add rax, [rdi]");
+    const struct program *json =
+        EXPECT(1, "analyze", "--db", DB, "--measure", "--rounds", "1", "--format=json", "--reg",
+               "rdi=0", "imul rax, rax", "add rax, [rdi]");
     CHECK_TEXT(
         pick(json, "$",
              "value ->> 'uarch', value ->> 'status' = 'failed', value ->> 'cycles' BETWEEN 2 "
@@ -250,6 +255,52 @@ static void measuring_is_compared_with_this_cpu_alone(void)
              "value ->> 'error' LIKE 'measuring: SIGSEGV%'"),
         "other|0|1|1|\nznver3|0|||\nother|1|||1\nznver3|0|||");
     CHECK_TEXT(test_sql(DB, "SELECT count(*) FROM runs"), "2");
+}
+
+static void an_unsettled_measurement_is_not_ok(void)
+{
+    static const uint8_t imul[] = {0x48, 0x0f, 0xaf, 0xc0};
+    struct subject subject = {"imul", .code = {imul, sizeof imul},
+                              .timing = {"unstable", "noisy", 3.5}};
+    struct error error;
+    struct analysis analysis;
+    create(DB);
+    struct database *database = database_open(DB, DATABASE_READ, &error);
+    REQUIRE(database && analysis_open_cpu(&analysis, database, 1));
+    analysis_make(&analysis, &subject, DETAIL_CYCLES);
+    CHECK_TEXT(analysis.status, "ok");
+    analysis.is_host = true;
+    analysis_make(&analysis, &subject, DETAIL_CYCLES);
+    CHECK_TEXT(analysis.status, "unstable");
+    CHECK_TEXT(buffer_text(&analysis.note), "measuring: noisy");
+    analysis_close_cpu(&analysis);
+    database_close(database);
+}
+
+static void long_lists_are_kept_in_bounds(void)
+{
+    create(DB);
+    const char *text = OUTPUT(
+        EXPECT(0, "analyze",
+               ".rept 9; xor eax, eax; imul rax, rbx; xor ecx, ecx; imul ecx, ebx; add rcx, [rdi]; "
+               "vmulps ymm0, ymm1, ymm2; vaddps ymm3, ymm1, [rsi]; .endr; dec rdx"));
+    CHECK_CONTAINS(text, "\n  loop-carried chain");
+    struct buffer blocks = {0};
+    for (int i = 0; i < 502; i++)
+        buffer_append_text(&blocks, "480fafc0\n");
+    test_write_file("blocks.csv", buffer_text(&blocks));
+    buffer_free(&blocks);
+    CHECK_CONTAINS(OUTPUT(EXPECT(0, "analyze", "--blocks", "blocks.csv", "--html", "-")),
+                   "\"leftOut\":2,");
+
+    for (int i = 0; i < 3; i++) {
+        create("other.db");
+        test_sql("other.db", "UPDATE runs SET uarch = 'cpu%d', cpu_model = '%d'", i, i);
+        EXPECT(0, "merge", "other.db");
+    }
+    text = OUTPUT(EXPECT(0, "analyze", "imul rax, rax"));
+    CHECK_CONTAINS(text, "Critical chain on cpu0: 3.00");
+    CHECK_CONTAINS(text, "Critical chain: 3.00");
 }
 
 /* Both read one sweep, so they agree even where noise has left a figure unknown. */
@@ -326,10 +377,17 @@ static void the_page_works_in_a_browser(void)
     buffer_free(&page);
 }
 
-const struct test tests[] = {
-    TEST(the_table_explains_a_loop),   TEST(json_has_all_of_it),
-    TEST(ok_rests_on_nothing_unknown), TEST(a_call_counts_each_pass_of_its_loop),
-    TEST(nothing_is_run_or_written),   TEST(without_a_sweep_it_gives_the_command),
-    TEST(cpus_stand_side_by_side),     TEST(measuring_is_compared_with_this_cpu_alone),
-    TEST(measure_has_the_same_ports),  TEST(blocks_go_on_after_bad_rows),
-    TEST(the_page_works_in_a_browser), {0}};
+const struct test tests[] = {TEST(the_table_explains_a_loop),
+                             TEST(json_has_all_of_it),
+                             TEST(ok_rests_on_nothing_unknown),
+                             TEST(a_call_counts_each_pass_of_its_loop),
+                             TEST(nothing_is_run_or_written),
+                             TEST(without_a_sweep_it_gives_the_command),
+                             TEST(cpus_stand_side_by_side),
+                             TEST(measuring_is_compared_with_this_cpu_alone),
+                             TEST(an_unsettled_measurement_is_not_ok),
+                             TEST(long_lists_are_kept_in_bounds),
+                             TEST(measure_has_the_same_ports),
+                             TEST(blocks_go_on_after_bad_rows),
+                             TEST(the_page_works_in_a_browser),
+                             {0}};

@@ -30,6 +30,8 @@ static void several_matches_get_a_line_each(void)
     CHECK_INTEGER(count_lines(OUTPUT(EXPECT(0, "show", "*"))),
                   1 + SQL_NUMBER(DB, "SELECT count(*) FROM forms"));
     CHECK_CONTAINS(OUTPUT(EXPECT(0, "show", "vpm*")), "unstable\n");
+    test_sql(DB, "UPDATE forms SET form = 'cpuid r64', mnemonic = 'cpuid' WHERE form = 'div r64'");
+    CHECK_INTEGER(count_lines(OUTPUT(EXPECT(0, "show", "cpuid"))), 3);
     const char *whole = OUTPUT(EXPECT(0, "show", "add", "--evidence"));
     CHECK_CONTAINS(whole, "add r64, m64\n  run");
     CHECK_CONTAINS(whole, "\n\nadd r64, r64\n  run");
@@ -56,6 +58,9 @@ static void a_line_takes_each_figure_from_its_own_run(void)
     lines = OUTPUT(EXPECT(0, "show", "imul"));
     CHECK_CONTAINS(lines, "imul r32, r32  znver3 (run 1)  3.00     1.00");
     CHECK_CONTAINS(lines, "imul r32, r32  other (run 2)            7.00");
+    test_sql(DB, "UPDATE runs SET ssbd = 1 WHERE id = 2");
+    CHECK_CONTAINS(OUTPUT(EXPECT(0, "show", "imul")), "other (run 2, SSBD on)");
+    CHECK_CONTAINS(OUTPUT(EXPECT(0, "show", "imul r32, r32")), "Injected Zen 3, SSBD on (other)");
 }
 
 static void takes_instructions_and_bytes(void)

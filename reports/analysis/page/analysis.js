@@ -113,7 +113,7 @@ function showAnalysis(analysis, room) {
 function listLoops(loops, choose) {
   const isMeasured = 'cycles' in loops[0][0];
   const list = table(['loop', 'CPU', 'status', 'predicted', ...(isMeasured ? ['measured', 'error'] : []), 'bottleneck'],
-    loops.flat().map((one) => [make('span', {class: 'name'}, one.name), one.uarch,
+    loops.flat().map((one) => [make('span', {class: 'name'}, one.name), `${one.cpu} (${one.uarch})`,
       make('span', {class: one.status}, one.status), figure(one.predicted),
       ...(isMeasured ? [figure(one.cycles), signed(one.error_percent)] : []), one.bottleneck]));
   [...list.rows].slice(1).forEach((row, at) => {
