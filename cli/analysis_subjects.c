@@ -150,8 +150,7 @@ static bool measure_blocks(struct batch *batch, struct block_reader *reader,
     if (ok)
         database_begin(pipeline.database);
     ok = ok && read_blocks(batch, reader, BLOCKS_AT_ONCE, user, &pipeline, error) &&
-         database_commit(pipeline.database, error) &&
-         pipeline_collect(&pipeline, "measuring", error) && measurement_finish(&pipeline, error) &&
+         database_commit(pipeline.database, error) && measurement_run_blocks(&pipeline, error) &&
          read_timings(batch, &pipeline, error);
     close_measuring(&pipeline, ok, error);
     return ok;

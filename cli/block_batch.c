@@ -71,10 +71,9 @@ static bool measure_some(struct batch *batch, const char *identity, struct error
     do
         ok = ok && plan_some(batch, &pipeline, &rows_read, error);
     while (ok && keeps && batch->reader.has_row);
-    ok = ok && pipeline_collect(&pipeline, "measuring", error);
     if (ok && keeps)
         database_execute(pipeline.database, "measure/spill_to_disk", NO_VALUES);
-    ok = ok && measurement_finish(&pipeline, error);
+    ok = ok && measurement_run_blocks(&pipeline, error);
     if (ok && !batch->has_printed)
         measurement_rows_begin(&batch->table, batch->options, VIEW_BLOCKS);
     batch->has_printed |= ok;

@@ -32,9 +32,13 @@ bool measurement_begin(struct pipeline *pipeline, const struct user_options *use
     return ok;
 }
 
-bool measurement_finish(struct pipeline *pipeline, struct error *error)
+static bool choose_and_finish(struct pipeline *pipeline, uint32_t fewest_to_disagree,
+                              struct error *error)
 {
-    if (!solver_update(pipeline->database, pipeline->run_id, error))
+    database_begin(pipeline->database);
+    rounds_choose(pipeline->database, pipeline->run_id, fewest_to_disagree);
+    if (!database_commit(pipeline->database, error) ||
+        !solver_update(pipeline->database, pipeline->run_id, error))
         return false;
     database_begin(pipeline->database);
     run_finish(pipeline->database, pipeline->run_id);
@@ -64,7 +68,17 @@ bool measurement_run(struct pipeline *pipeline, const user_snippets *snippets,
     rounds_add_rest(database, pipeline->run_id, rounds);
     if (!commit_and_collect(pipeline, error))
         return false;
-    database_begin(database);
-    rounds_choose(database, pipeline->run_id);
-    return database_commit(database, error) && measurement_finish(pipeline, error);
+    return choose_and_finish(pipeline, 0, error);
+}
+
+/* Each round is a new process, and some blocks have a second speed in one process out of a few. */
+bool measurement_run_blocks(struct pipeline *pipeline, struct error *error)
+{
+    bool ok = pipeline_collect(pipeline, "measuring", error);
+    for (uint32_t round = 2; ok && round <= MOST_ROUNDS_OF_A_BLOCK; round++) {
+        database_begin(pipeline->database);
+        rounds_add_if_undecided(pipeline->database, pipeline->run_id, round);
+        ok = commit_and_collect(pipeline, error);
+    }
+    return ok && choose_and_finish(pipeline, MOST_ROUNDS_OF_A_BLOCK, error);
 }

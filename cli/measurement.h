@@ -9,8 +9,8 @@ bool measurement_open(struct pipeline *pipeline, struct options *options, struct
 /* `blocks` identifies a file of blocks, whose unfinished run is then resumed. It may be NULL. */
 bool measurement_begin(struct pipeline *pipeline, const struct user_options *user,
                        const char *blocks, struct error *error);
-/* Brings the results up to date and marks the run finished. */
-bool measurement_finish(struct pipeline *pipeline, struct error *error);
+/* Measures the blocks that have been planned, each until its rounds agree, and finishes the run. */
+bool measurement_run_blocks(struct pipeline *pipeline, struct error *error);
 /* Begins a run, measures the snippets in interleaved rounds on one core, and finishes it. A snippet
  * that crashes is a result, and no failure of this. */
 bool measurement_run(struct pipeline *pipeline, const user_snippets *snippets,

@@ -45,16 +45,25 @@ int64_t rounds_add_first(struct database *database, int64_t run_id,
     return form_id;
 }
 
-void rounds_add_rest(struct database *database, int64_t run_id, uint32_t rounds)
+static void add_round(struct database *database, int64_t run_id, uint32_t round, bool if_undecided)
 {
-    for (uint32_t round = 2; round <= rounds; round++) {
-        database_execute(database, "measure/name_round", VALUES(run_id, round));
-        database_execute(database, "measure/add_round", VALUES(run_id, round));
-    }
+    database_execute(database, "measure/name_round", VALUES(run_id, round));
+    database_execute(database, "measure/add_round", VALUES(run_id, round, (int64_t)if_undecided));
 }
 
-void rounds_choose(struct database *database, int64_t run_id)
+void rounds_add_rest(struct database *database, int64_t run_id, uint32_t rounds)
+{
+    for (uint32_t round = 2; round <= rounds; round++)
+        add_round(database, run_id, round, false);
+}
+
+void rounds_add_if_undecided(struct database *database, int64_t run_id, uint32_t round)
+{
+    add_round(database, run_id, round, true);
+}
+
+void rounds_choose(struct database *database, int64_t run_id, uint32_t fewest_to_disagree)
 {
     database_execute(database, "measure/choose_round", VALUES(run_id));
-    database_execute(database, "measure/flag_disagreement", VALUES(run_id));
+    database_execute(database, "measure/flag_disagreement", VALUES(run_id, fewest_to_disagree));
 }

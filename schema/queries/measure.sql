@@ -2,14 +2,22 @@
 INSERT OR IGNORE INTO job_names (label, copies) SELECT 'round ' || ?2, copies FROM jobs WHERE run_id = ?1;
 
 -- name: add_round
+-- With ?3, only for a snippet whose rounds are undecided: those within 1% of some one of them do not
+-- yet outnumber the others by two.
 INSERT INTO job_rows (run_id, form_id, kind, name_id, state_id, body_id, loop_id)
 SELECT jobs.run_id, jobs.form_id, 'round', names.id, state_id, body_id, loop_id
 FROM jobs
 JOIN job_rows USING (id)
 JOIN job_names AS names ON (names.label, names.copies) = ('round ' || ?2, jobs.copies)
-WHERE jobs.run_id = ?1 AND jobs.kind = 'throughput' AND state = 'done'
+WHERE jobs.run_id = ?1 AND jobs.kind = 'throughput' AND jobs.state = 'done'
   -- Code whose own time scatters takes every attempt that a round allows, and settles in none.
   AND (?2 <= 3 OR coalesce(jobs.reason, '') NOT LIKE 'its samples did not settle%')
+  AND (SELECT count(*) FROM job_rows AS made WHERE made.form_id = jobs.form_id) = ?2 - 1
+  AND NOT (?3 AND EXISTS (
+      SELECT 1 FROM jobs AS one
+      WHERE one.form_id = jobs.form_id
+        AND (SELECT sum(iif(abs(other.cycles - one.cycles) <= 0.01 * one.cycles, 1, -1))
+             FROM jobs AS other WHERE other.form_id = one.form_id) >= 2))
 ORDER BY jobs.id;
 
 -- name: choose_round
@@ -31,7 +39,7 @@ UPDATE jobs SET kind = iif(id IN (SELECT id FROM chosen), 'throughput', 'round')
 UPDATE jobs SET quality = 'unstable', reason = 'its rounds disagree'
 FROM round_ranges AS rounds
 WHERE jobs.run_id = ?1 AND rounds.run_id = ?1 AND rounds.form_id = jobs.form_id
-  AND kind = 'throughput' AND high - low > 0.1 * cycles;
+  AND kind = 'throughput' AND high - low > 0.1 * cycles AND rounds.rounds >= ?2;
 
 -- name: has_name
 SELECT count(*) FROM forms WHERE form = ?2 AND run_id = ?1;

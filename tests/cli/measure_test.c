@@ -179,6 +179,7 @@ static void blocks_resume(void)
     OPSWEEP("measure", "--blocks", "a.csv", "--db", "a.db");
     /* As if it had stopped with one row measured, one waiting and one unread. */
     CHECK_TEXT(test_sql("a.db",
+                        "DELETE FROM jobs WHERE id > 3; UPDATE jobs SET kind = 'throughput';"
                         "UPDATE runs SET finished_at = NULL; UPDATE jobs SET cycles = 777;"
                         "UPDATE jobs SET state = 'pending' WHERE id = 2;"
                         "DELETE FROM jobs WHERE id = 3; DELETE FROM forms WHERE id = 3;"
@@ -186,8 +187,13 @@ static void blocks_resume(void)
                "");
     CHECK_CONTAINS(buffer_text(&OPSWEEP("measure", "--blocks", "a.csv", "--db", "a.db")->errors),
                    "Resuming run 1");
-    CHECK_TEXT(test_sql("a.db", "SELECT run_id, form, throughput = 777 FROM summary"),
-               "1|90|1\n1|f8|0\n1|f9|0");
+    /* The first is kept, and outvoted by further rounds. */
+    CHECK_TEXT(test_sql("a.db", "SELECT run_id, form, throughput < 777 FROM summary"),
+               "1|90|1\n1|f8|1\n1|f9|1");
+    CHECK_TEXT(test_sql("a.db",
+                        "SELECT sum(cycles = 777), count(*) >= 2 + 2 * (form_id = 1) FROM jobs "
+                        "GROUP BY form_id"),
+               "1|1\n0|1\n0|1");
 }
 
 static void a_long_file_of_blocks_is_one_table(void)
