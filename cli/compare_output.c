@@ -5,12 +5,11 @@
 #include "reports/page/page.h"
 
 #include <errno.h>
-#include <string.h>
 #include <sys/stat.h>
 
 enum {
     FINDINGS_IN_A_TABLE = 30,
-    TEXT_WIDTH = 94,
+    TEXT_WIDTH = 100,
 };
 
 static void print_lines(FILE *stream, struct query *query)
@@ -31,20 +30,6 @@ static void print_table(struct query *query)
 }
 
 /* A cause is too long for a cell, so it stands wrapped under its figures. */
-static void print_wrapped(const char *text)
-{
-    struct buffer line = {0};
-    buffer_append_printable(&line, text);
-    for (const char *rest = buffer_text(&line); *rest; rest += strspn(rest, " ")) {
-        size_t length = strlen(rest);
-        const char *gap = length > TEXT_WIDTH ? memrchr(rest, ' ', TEXT_WIDTH + 1) : NULL;
-        length = gap ? (size_t)(gap - rest) : length;
-        printf("      %.*s\n", (int)length, rest);
-        rest += length;
-    }
-    buffer_free(&line);
-}
-
 static void print_findings(struct database *database, int64_t model_id, int64_t top)
 {
     bool has_any = false;
@@ -56,13 +41,16 @@ static void print_findings(struct database *database, int64_t model_id, int64_t 
             print_lines(stdout, database_query(database, "compare/legend", VALUES(model_id)));
         buffer_clear(&figures);
         buffer_append_printable(&figures, query_text_or(findings, 0, ""));
-        puts(buffer_text(&figures));
-        print_wrapped(query_text_or(findings, 1, ""));
+        buffer_append_byte(&figures, '\n');
+        buffer_append_wrapped(&figures, query_text_or(findings, 1, ""), "      ", "      ",
+                              TEXT_WIDTH);
+        fputs(buffer_text(&figures), stdout);
     }
     buffer_free(&figures);
-    if (has_any)
-        puts("\n`opsweep compare --finding RANK` prints a finding's evidence and reproducer, and\n"
-             "`opsweep export --to llvm-patch --finding RANK --llvm-src DIR` its patch.");
+    if (has_any) {
+        putchar('\n');
+        print_lines(stdout, database_query(database, "compare/hints", VALUES(model_id)));
+    }
 }
 
 static void print_tables(struct database *database, int64_t top)

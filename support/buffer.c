@@ -55,6 +55,23 @@ void buffer_append_printable(struct buffer *buffer, const char *text)
         buffer_append_byte(buffer, (uint8_t)*text < ' ' || *text == 0x7f ? ' ' : (uint8_t)*text);
 }
 
+void buffer_append_wrapped(struct buffer *buffer, const char *text, const char *first,
+                           const char *later, size_t width)
+{
+    struct buffer words = {0};
+    buffer_append_printable(&words, text);
+    const char *start = first;
+    for (const char *rest = buffer_text(&words); *rest; rest += strspn(rest, " "), start = later) {
+        size_t room = width - strlen(start);
+        size_t length = strlen(rest);
+        const char *gap = length > room ? memrchr(rest + 1, ' ', room) : NULL;
+        length = length <= room ? length : gap ? (size_t)(gap - rest) : 1 + strcspn(rest + 1, " ");
+        buffer_printf(buffer, "%s%.*s\n", start, (int)length, rest);
+        rest += length;
+    }
+    buffer_free(&words);
+}
+
 void buffer_printf(struct buffer *buffer, const char *format, ...)
 {
     char short_text[256];

@@ -26,6 +26,10 @@ void buffer_append_hex(struct buffer *buffer, struct bytes bytes);
 bool buffer_append_unhex(struct buffer *buffer, const char *text);
 /* With a space for each control character. */
 void buffer_append_printable(struct buffer *buffer, const char *text);
+/* The same in lines of up to `width`, where the words allow, that start with `first` and `later`.
+ */
+void buffer_append_wrapped(struct buffer *buffer, const char *text, const char *first,
+                           const char *later, size_t width);
 void buffer_printf(struct buffer *buffer, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 /* Never NULL. */

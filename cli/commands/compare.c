@@ -183,7 +183,8 @@ static bool compare_one(struct database *database, const struct request *request
     work.llvm = &llvm;
     work.label = request->label ? request->label : buffer_text(&label);
     work.is_label_chosen = request->label != NULL;
-    work.own_file = change->td ? basename(change->td) : NULL;
+    work.changed_by = changed ? basename(changed) : NULL;
+    work.is_replaced = change->td != NULL;
     int64_t id = comparison_run(database, &work, error);
     if (id) {
         database_execute(database, "compare/show", VALUES(id));
@@ -298,7 +299,8 @@ static bool compare(struct database *database, const struct options *options, st
         (output->accepted_path && !accepted_load(database, output->accepted_path, error)))
         return false;
     if (uses_stored(request))
-        return stored_choose(database, request->stored_label, options->run_id, error) &&
+        return stored_choose(database, request->stored_label, options->run_id, STORED_NEWEST,
+                             error) &&
                compare_output_write(database, output, options, error);
     return compare_forms(database, options, error);
 }

@@ -5,6 +5,8 @@
 #include "reports/export/formats.h"
 #include "reports/scope.h"
 
+#include <limits.h>
+#include <string.h>
 #include <strings.h>
 
 enum key {
@@ -14,6 +16,8 @@ enum key {
     KEY_MCPU,
     KEY_LLVM_BIN,
     KEY_LLVM_SRC,
+    KEY_FINDING,
+    KEY_TOP,
     KEY_OUTPUT = 'o',
 };
 
@@ -54,6 +58,7 @@ static void check_request(const struct argp_state *state, const struct request *
         return;
     }
     check_option(state, format, "--mode", work->mode, EXPORT_TAKES_MODE);
+    check_option(state, format, "--finding or --top", work->ranks.count > 0, EXPORT_TAKES_FINDINGS);
     check_option(state, format, "--mcpu", work->mcpu, EXPORT_TAKES_MCPU);
     check_option(state, format, "--llvm-bin", work->llvm_bin, EXPORT_TAKES_LLVM_BIN);
     check_option(state, format, "--llvm-src", work->llvm_src,
@@ -63,6 +68,22 @@ static void check_request(const struct argp_state *state, const struct request *
                    "--to %s needs --llvm-src with the root of an llvm-project tree; "
                    "`scripts/llvm-sources DIR` makes one",
                    format->name);
+}
+
+/* Such as "3", or "1-5,9". */
+static void add_ranks(const struct argp_state *state, struct export_request *work, const char *text)
+{
+    text_list ranges = {0};
+    text_list_split(&ranges, text, ",");
+    if (ranges.count == 0)
+        argp_error(state, "--finding takes ranks, such as 3 or 1-5,9");
+    ARRAY_EACH(range, &ranges) {
+        char *last = *range;
+        long first = options_number(state, "--finding", strsep(&last, "-"), 1, INT_MAX);
+        *ARRAY_PUSH(&work->ranks) = (struct rank_range){
+            first, last ? options_number(state, "--finding", last, first, INT_MAX) : first};
+    }
+    text_list_free(&ranges);
 }
 
 static error_t parse(int key, char *text, struct argp_state *state)
@@ -88,6 +109,11 @@ static error_t parse(int key, char *text, struct argp_state *state)
         request->path = text;
     } else if (key == KEY_LLVM_SRC) {
         request->work.llvm_src = text;
+    } else if (key == KEY_FINDING) {
+        add_ranks(state, &request->work, text);
+    } else if (key == KEY_TOP) {
+        *ARRAY_PUSH(&request->work.ranks) =
+            (struct rank_range){1, options_number(state, "--top", text, 1, INT_MAX)};
     } else if (key == ARGP_KEY_END) {
         check_request(state, request);
     } else {
@@ -114,7 +140,11 @@ static const struct argp own_options = {
             {"to", KEY_TO, "FORMAT", .doc = "One of the formats below"},
             {"output", KEY_OUTPUT, "FILE", .doc = "Write this file, not standard output"},
             {"model", KEY_MODEL, "LABEL",
-             .doc = "For tablegen, the stored model (default: the newest)"},
+             .doc = "The stored comparison to mend (default: the newest that no --td or --patch "
+                    "changed)"},
+            {"finding", KEY_FINDING, "RANKS",
+             .doc = "Mend only these findings, such as 3 or 1-5,9"},
+            {"top", KEY_TOP, "N", .doc = "Mend only the first N findings"},
             {"mode", KEY_MODE, "MODE",
              .doc = "For exegesis, latency (default), inverse_throughput or uops"},
             {"mcpu", KEY_MCPU, "NAME",
@@ -150,8 +180,10 @@ static bool export(struct database *database, const struct options *options, str
 
 static int run(int count, char **arguments)
 {
-    return database_command_run(&syntax, &(struct request){0}, DATABASE_READ, export, count,
-                                arguments);
+    struct request request = {0};
+    int status = database_command_run(&syntax, &request, DATABASE_READ, export, count, arguments);
+    free(request.work.ranks.items);
+    return status;
 }
 
 const struct command export_command = {

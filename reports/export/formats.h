@@ -2,8 +2,13 @@
 #pragma once
 
 #include "schema/database.h"
+#include "support/memory.h"
 
 #include <stdio.h>
+
+struct rank_range {
+    long first, last;
+};
 
 struct export_request {
     struct database *database; /* with `scope` chosen, if the format needs it */
@@ -12,6 +17,7 @@ struct export_request {
     const char *model_label;            /* NULL for the newest model */
     const char *mode, *mcpu, *llvm_bin; /* NULL for the defaults */
     const char *llvm_src;
+    ARRAY(struct rank_range) ranks; /* of findings; empty for all */
     bool shows_host;
 };
 
@@ -24,6 +30,7 @@ enum export_trait {
     EXPORT_TAKES_LLVM_SRC = 1 << 3,
     EXPORT_NEEDS_LLVM_SRC = 1 << 4,
     EXPORT_HAS_NO_SCOPE = 1 << 5, /* it reads a stored comparison, or a machine */
+    EXPORT_TAKES_FINDINGS = 1 << 6,
 };
 
 struct export_format {
@@ -36,4 +43,4 @@ struct export_format {
 extern const struct export_format export_formats[];
 
 export_writer export_csv, export_json, export_uops_xml, export_tablegen, export_exegesis;
-export_writer export_llvm_model;
+export_writer export_llvm_model, export_llvm_patch;

@@ -130,7 +130,7 @@ bool mca_read_buffers(const struct mca *mca, struct mca_buffers *buffers, struct
                        (const char *[]){"llvm-mca", triple_option, mca->cpu_option,
                                         "--all-views=false", "--retire-stats", "--scheduler-stats",
                                         "--register-file-stats", NULL},
-                       nop, &program, error);
+                       bytes_of_text("addq %rax, (%rbx)\n"), &program, error);
     *buffers = (struct mca_buffers){NAN, NAN, NAN, NAN, NAN};
     double *registers = NULL;
     text_list lines = {0};

@@ -40,10 +40,11 @@ static void add_model(struct comparison *work)
     const struct comparison_request *request = work->request;
     struct buffer note = {0};
     write_note(&note, work);
-    work->id = database_insert(work->database, "model/add",
-                               VALUES(request->cpu, request->mcpu, request->llvm->version,
-                                      request->llvm->directory, work->mca.dispatch_width,
-                                      request->usage, value_text_or_null(buffer_text(&note))));
+    work->id =
+        database_insert(work->database, "model/add",
+                        VALUES(request->cpu, request->mcpu, request->llvm->version,
+                               request->llvm->directory, work->mca.dispatch_width, request->usage,
+                               value_text_or_null(buffer_text(&note)), request->changed_by));
     buffer_free(&note);
 }
 
@@ -103,8 +104,8 @@ static void store(struct comparison *work)
 static void find_origin(struct comparison *work)
 {
     const struct comparison_request *request = work->request;
-    if (request->own_file)
-        text_copy(work->origin.file, sizeof work->origin.file, request->own_file);
+    if (request->is_replaced)
+        text_copy(work->origin.file, sizeof work->origin.file, request->changed_by);
     else
         work->origin = origin_of_model(&work->mca.units);
     if (work->origin.is_of_large_cores &&

@@ -13,9 +13,10 @@ struct comparison_request {
      * so only if that model gave the same answers, and otherwise gets a number. */
     const char *label;
     bool is_label_chosen;
-    const char *own_file;  /* the name of the user's file that holds the model, or NULL */
-    struct census *census; /* of the user's code; if empty, it gets the installed programs */
-    const char *usage;     /* says what it counts */
+    const char *changed_by; /* the name of the user's file that changed the model, or NULL */
+    bool is_replaced;       /* that file is the whole model */
+    struct census *census;  /* of the user's code; if empty, it gets the installed programs */
+    const char *usage;      /* says what it counts */
 };
 
 /* Returns the new model's id, or 0 on failure. The database is locked only after all of llvm-mca's

@@ -32,7 +32,7 @@ struct path {
     int modelled;
     bool differs, waits_in_generic;
     bool is_address;
-    int advance; /* that it lacks */
+    int advance; /* that it lacks; negative for one that it should not have */
     int change;  /* that the faults found so far make */
 };
 
@@ -124,6 +124,30 @@ static void find_missing_advances(struct diagnosis *work)
             work->load > 0 && work->load <= path->modelled ? work->load : -lack_of(path);
         change_source(work, path, -path->advance);
         add(work, ASPECT_ADVANCE, path->source, -path->advance, advance_cause(work, path));
+    }
+}
+
+/* Reads go to operands by their position, so a form without a register source gives the read that
+ * was meant for one to the base of its address. */
+static void find_misplaced_advance(struct diagnosis *work)
+{
+    const struct suspect *suspect = work->suspect;
+    for (struct path *path = work->paths; path < work->paths + work->count; path++) {
+        int advance = (int)suspect->table->latency - path->modelled;
+        if (!path->is_address || !is_first_of_source(work, path) || advance < LEAST_LOAD ||
+            lack_of(path) < LEAST_LOAD)
+            continue;
+        const char *file = origin_of_opcode(&suspect->form);
+        size_t cause = faults_cause(work->faults, "advance on base %s", file);
+        work->faults->causes.items[cause].file = file;
+        work->faults->causes.items[cause].is_general = true;
+        faults_claim(
+            work->faults, cause, suspect,
+            "has a ReadAdvance on the base register of @, so the load seems to take no time");
+        for (struct path *other = path; other < work->paths + work->count; other++)
+            other->change += text_equal(other->source, path->source) ? advance : 0;
+        path->advance = -advance;
+        add(work, ASPECT_ADVANCE, path->source, advance, cause);
     }
 }
 
@@ -231,6 +255,7 @@ static void diagnose(struct faults *faults, const struct suspect *suspect, int l
     load_paths(&work);
     if (work.count > 0) {
         find_missing_advances(&work);
+        find_misplaced_advance(&work);
         find_common_error(&work);
         find_source_errors(&work);
         find_destination_errors(&work);

@@ -65,7 +65,7 @@ static void count_busy_time(struct port_cycles *measured, const double *modelled
         struct layer *set = &measured->sets.items[i];
         double ours = busiest_of(set->members, measured->on_ports);
         double theirs = busiest_of(set->members, modelled);
-        double more = round((measured->held - ours) * ports_count(set->members));
+        double more = round(2 * (measured->held - ours) * ports_count(set->members)) / 2;
         if (more > 0 && theirs > ours && port_differs(ours, theirs) &&
             (theirs == busiest || !port_differs(measured->held, theirs))) {
             set->total += more;

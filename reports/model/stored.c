@@ -25,9 +25,11 @@ bool stored_check_label(struct database *database, const char *label, struct err
 }
 
 bool stored_choose(struct database *database, const char *label, int64_t run_id,
-                   struct error *error)
+                   enum stored_preference preference, struct error *error)
 {
     database_execute(database, "compare/create_shown", NO_VALUES);
-    return database_execute(database, "compare/show_stored", VALUES(label, value_id(run_id))) ||
+    return database_execute(
+               database, "compare/show_stored",
+               VALUES(label, value_id(run_id), preference == STORED_AS_IN_THE_SOURCES)) ||
            refuse(database, label, error);
 }

@@ -47,6 +47,17 @@ const char *origin_of_opcode(const struct form *form)
     return "X86InstrMisc.td";
 }
 
+bool origin_is_part_of(const char *unit, const char *other)
+{
+    static const struct {
+        const char *inner, *outer;
+    } nestings[] = {{"Zn?Load", "Zn?LSU"}, {"Zn?Store", "Zn?LSU"}, {"Zn?FPSt", "Zn?FP*45"}};
+    TABLE_EACH(nesting, nestings)
+        if (text_matches(unit, nesting->inner) && text_matches(other, nesting->outer))
+            return true;
+    return false;
+}
+
 bool origin_is_masked(const struct form *form)
 {
     for (size_t i = 0; i < form->operand_count; i++)

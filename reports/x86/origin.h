@@ -19,6 +19,8 @@ struct model_origin {
 struct model_origin origin_of_model(const text_list *units);
 /* The file that defines a form's opcode. */
 const char *origin_of_opcode(const struct form *form);
+/* Whether a use of the first unit is one of the second too, by a `Super` that no tool prints. */
+bool origin_is_part_of(const char *unit, const char *other);
 bool origin_is_masked(const struct form *form);
 /* The tuning flag by which LLVM knows of this mnemonic's false dependency, or NULL. */
 const char *origin_false_dependency_flag(const char *mnemonic);

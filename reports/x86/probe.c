@@ -29,6 +29,16 @@ static bool append_producer(struct buffer *text, const struct operand *operand)
     return text->size > 0;
 }
 
+/* A model may have put the ReadAdvance of a vector load on the base, and only microcode is surely
+ * slower than that. */
+static void append_base_producer(struct buffer *text, const struct form *form,
+                                 const struct operand *address)
+{
+    bool is_vector = form->vector_bits > 0 || address->element != ELEMENT_INTEGER;
+    buffer_printf(text, is_vector ? "rdpid %%%s" : "cvttsd2si (%%r15), %%%s",
+                  gpr_name(address->number % GPR_COUNT));
+}
+
 /* The index is what follows the base in "8(%rsi,%rdi,4)". */
 static bool append_index_producer(struct buffer *text, const char *instruction)
 {
@@ -56,10 +66,7 @@ bool probe_begin(struct buffer *text, const struct form *form, const char *instr
     else if (strstr(source.name, ".index"))
         has_producer = append_index_producer(text, instruction);
     else if (strstr(source.name, ".base"))
-        has_producer = append_producer(
-            text, &(struct operand){.kind = OPERAND_REGISTER,
-                                    .file = FILE_GPR,
-                                    .number = form->operands[source.operand].number % GPR_COUNT});
+        append_base_producer(text, form, &form->operands[source.operand]);
     else
         has_producer = append_producer(text, &form->operands[source.operand]);
     if (has_producer)

@@ -20,19 +20,11 @@ WITH votes AS (
 SELECT vector_bits, advance, max(votes) FROM votes GROUP BY vector_bits;
 
 -- name: pairs
--- Those of entry ?1, measured as form ?2, that say something of the model: each flag's is the flags'.
--- The main source comes first: the last operand, where a mask, the flags and the address are not.
-SELECT source, iif(destination GLOB 'flags*', 'flags', destination), measured, shift, modelled,
-       verdict = 'differs',
+-- Those of entry ?1, which was measured as form ?2.
+SELECT source, end_name, measured, shift, modelled, verdict = 'differs',
        (SELECT waits_in_generic FROM pairs CROSS JOIN simulated ON pair_id = pairs.id
-        WHERE form_id = ?2 AND (pairs.source, pairs.destination) = (pair.source, pair.destination))
-FROM model_pairs AS pair
-WHERE model_form_id = ?1 AND data != 'paced'
-  AND (verdict IN ('agrees', 'differs') OR reason GLOB 'the model [dh]*')
-ORDER BY source GLOB '*.*', source IN ('mask', 'flags'), source NOT GLOB 'op?',
-         iif(source GLOB 'op?', -unicode(substr(source, 3)), 0), source GLOB '*.index', source,
-         destination GLOB 'flags*', destination NOT GLOB 'op?', substr(destination, 1, 5),
-         verdict != 'differs';
+        WHERE form_id = ?2 AND (pairs.source, pairs.destination) = (path.source, path.destination))
+FROM model_paths AS path WHERE model_form_id = ?1 ORDER BY position;
 
 -- name: port_difference
 SELECT misplaced, still_misplaced, only_measured, only_modelled, round(ratio, 2)

@@ -7,9 +7,10 @@ INSERT OR IGNORE INTO shown VALUES (?1);
 
 -- name: show_stored
 -- With a label, the newest such model of each CPU. Without, the newest of all. ?2 may name a run.
+-- With ?3, one that no file changed comes before any that one did.
 INSERT INTO shown
 SELECT id FROM (
-    SELECT models.id, max(created_at || printf('%9d', models.id))
+    SELECT models.id, max((?3 AND changed_by IS NULL) || created_at || printf('%9d', models.id))
     FROM models JOIN runs ON runs.id = run_id
     WHERE label = coalesce(?1, label)
       AND (?2 IS NULL OR EXISTS (SELECT 1 FROM model_forms WHERE (model_id, run_id) = (models.id, ?2)))
@@ -59,6 +60,15 @@ SELECT metric, sum(verdict = 'agrees') AS agrees, sum(verdict = 'differs') AS di
 FROM model_forms CROSS JOIN model_verdicts ON model_form_id = id
 WHERE +model_id = ?1 AND measured IS NOT NULL
 GROUP BY metric ORDER BY instr('latency throughput uops ports idiom elimination false-dependency', metric);
+
+-- name: hints
+-- Unless it is the only model, the commands have to name it.
+WITH naming AS (
+    SELECT iif((SELECT count(*) FROM models) > 1, ' --model ' || quote(label), '') AS option FROM models WHERE id = ?1
+)
+SELECT 'A finding''s evidence and reproducer: opsweep compare' || option || ' --finding RANK' FROM naming
+UNION ALL
+SELECT 'Its patch: opsweep export' || option || ' --to llvm-patch --finding RANK --llvm-src DIR' FROM naming;
 
 -- name: brief_findings
 SELECT printf('%4d  %-7s %s%s', rank, iif(score IS NULL, 'unknown', printf('%.3f', score)),

@@ -88,8 +88,8 @@ DELETE FROM models WHERE id = ?1;
 
 -- name: add
 -- It has no label until its answers are known.
-INSERT INTO models (run_id, label, mcpu, llvm_version, llvm_bin, dispatch_width, usage, note)
-VALUES (?1, '', ?2, ?3, ?4, ?5, ?6, ?7);
+INSERT INTO models (run_id, label, mcpu, llvm_version, llvm_bin, dispatch_width, usage, note, changed_by)
+VALUES (?1, '', ?2, ?3, ?4, ?5, ?6, ?7, ?8);
 
 -- name: set_label
 UPDATE models SET label = ?2 WHERE id = ?1;

@@ -28,14 +28,14 @@ WITH shapes AS MATERIALIZED (
                             WHERE cpu = ?2 GROUP BY brief_operands)
 ),
 results AS (
-    SELECT summary.*, coalesce(access, '') AS access, ssbd AND access GLOB '*r*' AS loads_with_ssbd
+    SELECT summary.*, trapped, coalesce(access, '') AS access, ssbd AND access GLOB '*r*' AS loads_with_ssbd
     FROM scope_summary AS summary CROSS JOIN forms ON forms.id = form_id
     LEFT JOIN shapes USING (brief_operands)
     WHERE cpu = ?2
 ),
 entries AS (
     SELECT entry.id, entry.assembly AS text, entry.latency, entry.throughput, entry.uops, problem,
-           coalesce(?3, caveat,
+           coalesce(?3, caveat, iif(trapped NOTNULL, coalesce(note, 'a hypervisor may trap it'), NULL),
                     iif(loads_with_ssbd AND access GLOB '*w*',
                         'Speculative Store Bypass Disable was on, and it both loads and stores', NULL)) AS caveat,
            latency_id, throughput_id, ports_id, is_x87, is_branch, access, loads_with_ssbd, note,

@@ -9,6 +9,7 @@ CREATE TABLE models (
     llvm_bin       TEXT NOT NULL,
     dispatch_width INTEGER NOT NULL,
     created_at     TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ')),
+    changed_by     TEXT, -- the name of the file given to --td or --patch
     usage          TEXT, -- the code whose use of each form ranks the findings
     note           TEXT, -- what to know before acting on them
     UNIQUE (run_id, label)

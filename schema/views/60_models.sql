@@ -26,6 +26,17 @@ CROSS JOIN model_forms AS entry ON entry.model_id = models.id
 CROSS JOIN model_verdicts AS result ON result.model_form_id = entry.id AND result.metric = 'latency'
 CROSS JOIN model_pairs AS pair ON pair.model_form_id = entry.id;
 
+-- The pairs that say something of a model. Each flag's is the flags'. In `position` the main source
+-- comes first: the last operand, where a mask, the flags and the address are not.
+CREATE VIEW model_paths AS
+SELECT *, iif(destination GLOB 'flags*', 'flags', destination) AS end_name,
+       printf('%d%d%d%03d%d%-12s%d%d%-5.5s%d', source GLOB '*.*', source IN ('mask', 'flags'),
+              source NOT GLOB 'op?', iif(source GLOB 'op?', 200 - unicode(substr(source, 3)), 0),
+              source GLOB '*.index', source, destination GLOB 'flags*', destination NOT GLOB 'op?',
+              destination, verdict != 'differs') AS position
+FROM model_pairs
+WHERE data != 'paced' AND (verdict IN ('agrees', 'differs') OR reason GLOB 'the model [dh]*');
+
 CREATE VIEW model_findings AS
 SELECT models.label AS model, models.id AS model_id, finding.rank, finding.metric,
        class.name AS sched_class, finding.score, finding.differing, finding.agreeing,

@@ -108,7 +108,7 @@ static void tablegen_records_give_the_measured_figures(void)
         const char *records = OUTPUT(EXPECT(0, "export", "--to", "tablegen"));
         CHECK_CONTAINS(records, "SchedWriteRes<[Zn3ALU2]> {\n  let Latency = 3;");
         CHECK_CONTAINS(records, "let Latency = 6;");
-        CHECK_CONTAINS(records, "],\n             (instrs VPMINSDYrr)>;");
+        CHECK_CONTAINS(records, "], (instrs VPMINSDYrr)>;");
         CHECK_CONTAINS(records, "SchedReadAdvance<");
         CHECK(!strstr(records, "ADD64r") && !strstr(records, "VPMAXSD"));
         test_write_file("model.td", records);

@@ -1,7 +1,6 @@
 #include "reports/tablegen/x86/samples.h"
 
 #include "isa/x86/register_name.h"
-#include "reports/tablegen/cost.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -92,6 +91,17 @@ static struct names name_use(const struct form *form, const struct sample *sampl
     else if (kind == SCHED_BASE || kind == SCHED_REGISTER)
         names = name_register(form, sample->operands[index], false);
     return names;
+}
+
+void sample_name_ends(const struct sample *sample, struct end_name uses[TIMING_MOST_USES],
+                      struct end_name defs[TIMING_MOST_DEFS])
+{
+    struct form form;
+    bool is_known = decode(&form, sample);
+    for (size_t use = 0; use < TIMING_MOST_USES; use++)
+        uses[use] = is_known ? name_use(&form, sample, use).items[0] : end_name_of("");
+    for (size_t def = 0; def < TIMING_MOST_DEFS; def++)
+        defs[def] = is_known ? name_def(&form, sample, def).items[0] : end_name_of("");
 }
 
 /* Where the flags or a register's halves have several latencies, the model has the longest. */
