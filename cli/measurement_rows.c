@@ -91,16 +91,33 @@ void measurement_rows_begin(struct measurement_rows *table, const struct options
 
 static struct measurement read_row(const struct measurement_rows *table, const struct query *row)
 {
-    struct measurement result = {.form_id = query_integer(row, 0),
-                                 .job_id = query_integer(row, 1),
-                                 .name = query_text(row, 2),
-                                 .status = query_text(row, 3),
-                                 .cycles = query_real(row, 4),
-                                 .spread = query_real(row, 5),
-                                 .error = query_text(row, 6),
-                                 .note = query_text(row, 7),
-                                 .line = query_integer(row, 8),
-                                 .frequency = query_real(row, 9),
+    enum {
+        FORM_ID,
+        JOB_ID,
+        NAME,
+        STATUS,
+        CYCLES,
+        SPREAD,
+        ERROR,
+        NOTE,
+        LINE,
+        FREQUENCY
+    };
+    enum {
+        LOW,
+        HIGH,
+        ROUNDS
+    };
+    struct measurement result = {.form_id = query_integer(row, FORM_ID),
+                                 .job_id = query_integer(row, JOB_ID),
+                                 .name = query_text(row, NAME),
+                                 .status = query_text(row, STATUS),
+                                 .cycles = query_real(row, CYCLES),
+                                 .spread = query_real(row, SPREAD),
+                                 .error = query_text(row, ERROR),
+                                 .note = query_text(row, NOTE),
+                                 .line = query_integer(row, LINE),
+                                 .frequency = query_real(row, FREQUENCY),
                                  .uops = NAN,
                                  .predicted = NAN,
                                  .low = NAN,
@@ -109,10 +126,10 @@ static struct measurement read_row(const struct measurement_rows *table, const s
         return result;
     struct query *range = database_query(table->database, "measure/range", VALUES(result.form_id));
     while (query_next(range)) {
-        result.spread = fmax(result.spread, query_real(range, 1) - query_real(range, 0));
-        if (query_integer(range, 2) >= FEWEST_ROUNDS_TO_COMPARE) {
-            result.low = query_real(range, 0);
-            result.high = query_real(range, 1);
+        result.spread = fmax(result.spread, query_real(range, HIGH) - query_real(range, LOW));
+        if (query_integer(range, ROUNDS) >= FEWEST_ROUNDS_TO_COMPARE) {
+            result.low = query_real(range, LOW);
+            result.high = query_real(range, HIGH);
         }
     }
     return result;
@@ -128,24 +145,33 @@ static void add_note(struct buffer *notes, const char *start, const char *text)
 static void read_extras(const struct measurement_rows *table, struct measurement *row,
                         struct buffer *ports, struct buffer *notes)
 {
+    enum {
+        UOPS,
+        PORTS,
+        PORTS_REASON
+    };
+    enum {
+        PREDICTED,
+        PROBLEM
+    };
     add_note(notes, "", row->note);
     if (table->view & VIEW_PORTS) {
         struct query *sum =
             database_query(table->database, "snippet_ports/result", VALUES(row->form_id));
         while (query_next(sum)) {
-            row->uops = query_real(sum, 0);
-            buffer_append_text(ports, query_text_or(sum, 1, ""));
-            if (query_text(sum, 1))
+            row->uops = query_real(sum, UOPS);
+            buffer_append_text(ports, query_text_or(sum, PORTS, ""));
+            if (query_text(sum, PORTS))
                 row->ports = ports->size > 0 ? buffer_text(ports) : "none";
-            add_note(notes, "", query_text(sum, 2));
+            add_note(notes, "", query_text(sum, PORTS_REASON));
         }
     }
     if (table->view & VIEW_PREDICTION) {
         struct query *model =
             database_query(table->database, "predictions/result", VALUES(row->form_id));
         while (query_next(model)) {
-            row->predicted = query_real(model, 0);
-            add_note(notes, "no prediction: ", query_text(model, 1));
+            row->predicted = query_real(model, PREDICTED);
+            add_note(notes, "no prediction: ", query_text(model, PROBLEM));
         }
     }
     row->note = notes->size > 0 ? buffer_text(notes) : NULL;

@@ -64,22 +64,6 @@ static enum operand_field field_of(const ZydisDecodedOperand *operand)
     }
 }
 
-static enum element element_of(const ZydisDecodedOperand *operand)
-{
-    switch (operand->element_type) {
-    case ZYDIS_ELEMENT_TYPE_FLOAT16:
-        return ELEMENT_HALF;
-    case ZYDIS_ELEMENT_TYPE_FLOAT32:
-        return ELEMENT_SINGLE;
-    case ZYDIS_ELEMENT_TYPE_FLOAT64:
-        return ELEMENT_DOUBLE;
-    case ZYDIS_ELEMENT_TYPE_FLOAT80:
-        return ELEMENT_EXTENDED;
-    default:
-        return ELEMENT_INTEGER;
-    }
-}
-
 static void describe_register(struct form *form, struct operand *operand,
                               const ZydisDecodedOperand *decoded)
 {
@@ -158,7 +142,7 @@ static void describe_operands(struct form *form, const struct decoded *decoded)
         *operand = (struct operand){
             .field = field_of(source),
             .file = FILE_OTHER,
-            .element = element_of(source),
+            .element = zydis_element(source),
             .bits = source->size,
             .reads = is_used && source->actions & ZYDIS_OPERAND_ACTION_MASK_READ,
             .writes = is_used && source->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE,

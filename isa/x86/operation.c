@@ -72,22 +72,6 @@ static const uint8_t actions[ZYDIS_MNEMONIC_MAX_VALUE + 1] = {
     M(BSWAP) = ACTION_SWAP_BYTES,
 };
 
-static enum element element_of(const ZydisDecodedOperand *operand)
-{
-    switch (operand->element_type) {
-    case ZYDIS_ELEMENT_TYPE_FLOAT16:
-        return ELEMENT_HALF;
-    case ZYDIS_ELEMENT_TYPE_FLOAT32:
-        return ELEMENT_SINGLE;
-    case ZYDIS_ELEMENT_TYPE_FLOAT64:
-        return ELEMENT_DOUBLE;
-    case ZYDIS_ELEMENT_TYPE_FLOAT80:
-        return ELEMENT_EXTENDED;
-    default:
-        return ELEMENT_INTEGER;
-    }
-}
-
 /* False for a register of a kind that is not followed. */
 static bool read_register(struct place *place, ZydisRegister name)
 {
@@ -127,7 +111,7 @@ static void read_memory(struct place *place, const struct decoded *decoded,
 static void add_place(struct operation *operation, const struct decoded *decoded,
                       const ZydisDecodedOperand *operand, uint64_t end)
 {
-    struct place place = {.element = element_of(operand),
+    struct place place = {.element = zydis_element(operand),
                           .bytes = operand->size / 8U,
                           .reads = operand->actions & (ZYDIS_OPERAND_ACTION_MASK_READ |
                                                        ZYDIS_OPERAND_ACTION_CONDWRITE),

@@ -14,3 +14,19 @@ bool zydis_decode(struct decoded *decoded, struct bytes code)
             ZYAN_SUCCESS(ZydisDecoderDecodeOperands(
                 &decoder, &context, instruction, decoded->operands, instruction->operand_count)));
 }
+
+enum element zydis_element(const ZydisDecodedOperand *operand)
+{
+    switch (operand->element_type) {
+    case ZYDIS_ELEMENT_TYPE_FLOAT16:
+        return ELEMENT_HALF;
+    case ZYDIS_ELEMENT_TYPE_FLOAT32:
+        return ELEMENT_SINGLE;
+    case ZYDIS_ELEMENT_TYPE_FLOAT64:
+        return ELEMENT_DOUBLE;
+    case ZYDIS_ELEMENT_TYPE_FLOAT80:
+        return ELEMENT_EXTENDED;
+    default:
+        return ELEMENT_INTEGER;
+    }
+}

@@ -1,26 +1,9 @@
 #include "cli/measurement_rows.h"
-#include "tests/harness/test.h"
+#include "tests/harness/measuring.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
-
-/* A snippet checks a value by crashing unless the comparison before this found it equal. */
-#define EQUAL "; je 7f; ud2; 7:\n"
-#define CHECK_RUNS(...) check_runs(__LINE__, __VA_ARGS__, NULL)
-
-static void check_runs(int line, ...)
-{
-    const char *command[24] = {OPSWEEP_PROGRAM, "measure", "--rounds", "1"};
-    va_list arguments;
-    va_start(arguments, line);
-    for (size_t i = 4; command[i - 1] && i + 1 < COUNT_OF(command); i++)
-        command[i] = va_arg(arguments, const char *);
-    va_end(arguments);
-    const struct program *program = test_run(command, "");
-    CHECK_THAT(program->exit_status == 0, "line %d: %s", line, buffer_text(&program->errors));
-}
 
 static double cycles_of(const char *name)
 {
@@ -79,37 +62,36 @@ static void a_difference_must_be_beyond_the_noise(void)
 
 static void registers_and_set_up_take_effect(void)
 {
-    CHECK_RUNS("--reg", "rax=-2,ecx=0xFF", "--reg", "xmm3=1.5f", "--setup", "lea rbx, [rcx+1]",
-               "cmp rax, -2" EQUAL "cmp rbx, 256" EQUAL
-               "movd edx, xmm3; cmp edx, 0x3fc00000" EQUAL);
-    CHECK_RUNS("--setup", "lea table(%rip), %rsi",
-               "cmp dword ptr [rsi], 5" EQUAL ".data; table: .long 5");
+    MEASURE("--reg", "rax=-2,ecx=0xFF", "--reg", "xmm3=1.5f", "--setup", "lea rbx, [rcx+1]",
+            "cmp rax, -2" EQUAL "cmp rbx, 256" EQUAL "movd edx, xmm3; cmp edx, 0x3fc00000" EQUAL);
+    MEASURE("--setup", "lea table(%rip), %rsi",
+            "cmp dword ptr [rsi], 5" EQUAL ".data; table: .long 5");
     CHECK_INTEGER(OPSWEEP("measure", "--reg", "rax=3", "cmp rax, 4; je 1f; ud2; 1:")->exit_status,
                   1);
     CHECK_INTEGER(OPSWEEP("measure", "--reg", "rax=1.5", "nop")->exit_status, 2);
     CHECK_CONTAINS(buffer_text(&OPSWEEP("measure", "--setup", "nop\nfrob", "nop\nnop")->errors),
                    "--setup:2: no such instruction");
-    CHECK_RUNS("--db", "a.db", "--setup", "mov ecx, 300000; 1: dec ecx; jnz 1b", "add rax, rbx");
+    MEASURE("--db", "a.db", "--setup", "mov ecx, 300000; 1: dec ecx; jnz 1b", "add rax, rbx");
     CHECK_NEAR(cycles_of("add rax, rbx"), 1, 0.5);
 }
 
 static void every_register_may_be_overwritten(void)
 {
-    CHECK_RUNS(
-        "--db", "a.db",
-        ".irp r, rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15\n"
-        "mov \\r, 5\n.endr",
-        "# LLVM-EXEGESIS-LOOP-REGISTER R9\nnop", "# LLVM-EXEGESIS-LOOP-REGISTER R9\nmov r9d, 5");
+    MEASURE("--db", "a.db",
+            ".irp r, rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15\n"
+            "mov \\r, 5\n.endr",
+            "# LLVM-EXEGESIS-LOOP-REGISTER R9\nnop",
+            "# LLVM-EXEGESIS-LOOP-REGISTER R9\nmov r9d, 5");
     CHECK_TEXT(test_sql("a.db", "SELECT loop_register FROM snippets ORDER BY job_id"), "\n9\n15");
 }
 
 static void ordinary_code_needs_no_set_up(void)
 {
-    CHECK_RUNS("mov rax, [rax]", "push rax", "pop rbx", "addps xmm0, [rdi+rax*4]; add rax, 4",
-               "div rcx", "rep movsb", "mov rax, fs:0x28", "fmul st0, st1",
-               "movaps xmm0, [rip+0x1233]", "inc dword ptr counter[rip]");
+    MEASURE("mov rax, [rax]", "push rax", "pop rbx", "addps xmm0, [rdi+rax*4]; add rax, 4",
+            "div rcx", "rep movsb", "mov rax, fs:0x28", "fmul st0, st1",
+            "movaps xmm0, [rip+0x1233]", "inc dword ptr counter[rip]");
     CHECK_INTEGER(OPSWEEP("measure", "mov rax, [0x12340000]")->exit_status, 1);
-    CHECK_RUNS("--map-pages", "mov rax, [0x12340000]");
+    MEASURE("--map-pages", "mov rax, [0x12340000]");
 }
 
 static void a_compilers_output_keeps_its_meaning(void)
@@ -120,10 +102,10 @@ static void a_compilers_output_keeps_its_meaning(void)
                            "\tcall helper\n\tje .L9\n\tdecq %rsi\n\tjne .L2\n# LLVM-MCA-END\n"
                            "\tud2\n.L9:\tud2\nhelper:\txorl %eax, %eax\n\tret\n"
                            "\t.section .rodata\n.LC0:\t.long 42\n");
-    CHECK_RUNS("--file", "a.s");
-    CHECK_RUNS("--db", "a.db", "--reg", "rsi=200",
-               "f: mov rcx, rsi; 1: imul rax, rax; dec rcx; jnz 1b; ret",
-               "l: imul rax, rax; dec rsi; jnz l");
+    MEASURE("--file", "a.s");
+    MEASURE("--db", "a.db", "--reg", "rsi=200",
+            "f: mov rcx, rsi; 1: imul rax, rax; dec rcx; jnz 1b; ret",
+            "l: imul rax, rax; dec rsi; jnz l");
     CHECK_TEXT(test_sql("a.db", "SELECT throughput > 300, throughput < 20, substr(note, 1, 8) "
                                 "FROM summary ORDER BY form"),
                "1|0|measured\n0|1|one pass");
@@ -131,28 +113,28 @@ static void a_compilers_output_keeps_its_meaning(void)
 
 static void annotations_set_registers(void)
 {
-    CHECK_RUNS("# LLVM-EXEGESIS-DEFREG RAX ff\n# LLVM-EXEGESIS-DEFREG RSP 1230\n"
-               "# LLVM-EXEGESIS-DEFREG XMM1 f0\n# LLVM-EXEGESIS-DEFREG R8D\n"
-               "cmp rax, 255" EQUAL "cmp rsp, 0x1230" EQUAL "movq rbx, xmm1; cmp rbx, -16" EQUAL);
-    CHECK_RUNS("# LLVM-EXEGESIS-DEFREG EFLAGS 1\njc 1f; ud2; 1:",
-               "# LLVM-EXEGESIS-DEFREG EFLAGS 0\njnc 1f; ud2; 1:");
-    CHECK_RUNS("# LLVM-MCA-BEGIN\n# LLVM-EXEGESIS-DEFREG RAX 1\ncmp rax, 1" EQUAL "# LLVM-MCA-END\n"
-               "# LLVM-MCA-BEGIN\n# LLVM-EXEGESIS-DEFREG RAX 2\ncmp rax, 2" EQUAL);
+    MEASURE("# LLVM-EXEGESIS-DEFREG RAX ff\n# LLVM-EXEGESIS-DEFREG RSP 1230\n"
+            "# LLVM-EXEGESIS-DEFREG XMM1 f0\n# LLVM-EXEGESIS-DEFREG R8D\n"
+            "cmp rax, 255" EQUAL "cmp rsp, 0x1230" EQUAL "movq rbx, xmm1; cmp rbx, -16" EQUAL);
+    MEASURE("# LLVM-EXEGESIS-DEFREG EFLAGS 1\njc 1f; ud2; 1:",
+            "# LLVM-EXEGESIS-DEFREG EFLAGS 0\njnc 1f; ud2; 1:");
+    MEASURE("# LLVM-MCA-BEGIN\n# LLVM-EXEGESIS-DEFREG RAX 1\ncmp rax, 1" EQUAL "# LLVM-MCA-END\n"
+            "# LLVM-MCA-BEGIN\n# LLVM-EXEGESIS-DEFREG RAX 2\ncmp rax, 2" EQUAL);
 }
 
 static void annotations_place_memory_and_code(void)
 {
-    CHECK_RUNS("# LLVM-EXEGESIS-LIVEIN RDI\nmov byte ptr [rdi+16383], 1\n"
-               "cmp byte ptr [rdi+1048575], 0" EQUAL);
-    CHECK_RUNS("# LLVM-EXEGESIS-MEM-DEF m 4096 aabb\n# LLVM-EXEGESIS-MEM-MAP m 1048576\n"
-               "# LLVM-EXEGESIS-MEM-MAP m 2097152\n# LLVM-EXEGESIS-DEFREG FS 100000\n"
-               "# LLVM-EXEGESIS-DEFREG GS 200000\n"
-               "cmp dword ptr fs:4092, 0xaabbaabb" EQUAL "inc dword ptr fs:0; mov eax, fs:0\n"
-               "cmp gs:0, eax" EQUAL);
-    CHECK_RUNS("# LLVM-EXEGESIS-SNIPPET-ADDRESS 300000\n# LLVM-EXEGESIS-MEM-DEF m 4096 07\n"
-               "# LLVM-EXEGESIS-MEM-MAP m 4194304\n"
-               "cmp byte ptr [rip+0x100000], 7" EQUAL
-               "lea rax, [rip]; shr rax, 16; cmp eax, 0x30" EQUAL);
+    MEASURE("# LLVM-EXEGESIS-LIVEIN RDI\nmov byte ptr [rdi+16383], 1\n"
+            "cmp byte ptr [rdi+1048575], 0" EQUAL);
+    MEASURE("# LLVM-EXEGESIS-MEM-DEF m 4096 aabb\n# LLVM-EXEGESIS-MEM-MAP m 1048576\n"
+            "# LLVM-EXEGESIS-MEM-MAP m 2097152\n# LLVM-EXEGESIS-DEFREG FS 100000\n"
+            "# LLVM-EXEGESIS-DEFREG GS 200000\n"
+            "cmp dword ptr fs:4092, 0xaabbaabb" EQUAL "inc dword ptr fs:0; mov eax, fs:0\n"
+            "cmp gs:0, eax" EQUAL);
+    MEASURE("# LLVM-EXEGESIS-SNIPPET-ADDRESS 300000\n# LLVM-EXEGESIS-MEM-DEF m 4096 07\n"
+            "# LLVM-EXEGESIS-MEM-MAP m 4194304\n"
+            "cmp byte ptr [rip+0x100000], 7" EQUAL
+            "lea rax, [rip]; shr rax, 16; cmp eax, 0x30" EQUAL);
 }
 
 static void blocks_go_on_after_bad_rows(void)

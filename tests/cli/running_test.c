@@ -1,31 +1,7 @@
 /* Users' code runs as it would in a real program. Most of these snippets check that themselves. */
-#include "tests/harness/test.h"
+#include "tests/harness/measuring.h"
 
-#include <stdarg.h>
 #include <string.h>
-
-/* Each crashes unless the comparison before it came out so. */
-#define EQUAL "; je 7f; ud2; 7:\n"
-#define BELOW "; jb 7f; ud2; 7:\n"
-#define MEASURE(...) measure(__LINE__, __VA_ARGS__, NULL)
-
-static char rows[1 << 14];
-
-/* Returns the first row's cycles, and keeps the rows. */
-static double measure(int line, ...)
-{
-    const char *command[32] = {OPSWEEP_PROGRAM, "measure", "--rounds", "3", "--format", "json"};
-    va_list arguments;
-    va_start(arguments, line);
-    for (size_t i = 6; command[i - 1] && i + 1 < COUNT_OF(command); i++)
-        command[i] = va_arg(arguments, const char *);
-    va_end(arguments);
-    const struct program *program = test_run(command, "");
-    CHECK_THAT(program->exit_status == 0, "line %d: %s", line, buffer_text(&program->errors));
-    text_copy(rows, sizeof rows, buffer_text(&program->output));
-    const char *cycles = strstr(rows, "\"cycles\":");
-    return cycles ? strtod(cycles + strlen("\"cycles\":"), NULL) : 0;
-}
 
 static void different_addresses_are_different_bytes(void)
 {
@@ -109,10 +85,10 @@ static void random_branches_are_mispredicted(void)
     const char *filter =
         "1: test byte ptr [rdi], 8; je 2f; inc rax; 2: inc rdi; cmp rdi, rsi; jne 1b";
     double steady = MEASURE("--buffer", "rdi=4096:zeros", filter);
-    CHECK_THAT(MEASURE(filter) > steady + 2, "%s", rows);
+    CHECK_THAT(MEASURE(filter) > steady + 2, "%g", steady);
     const char *generator = "imul rax, rcx; inc rax; bt rax, 62; jc 1f; nop; 1:";
     steady = MEASURE("--reg", "rcx=1", generator);
-    CHECK_THAT(MEASURE("--reg", "rcx=6364136223846793005", generator) > steady + 2, "%s", rows);
+    CHECK_THAT(MEASURE("--reg", "rcx=6364136223846793005", generator) > steady + 2, "%g", steady);
 }
 
 static void a_set_up_is_outside_every_count(void)

@@ -85,7 +85,7 @@ static void append_instruction(struct buffer *text)
     buffer_append_byte(text, '\n');
 }
 
-static void run_natively(struct bytes code, uint64_t *values)
+static void run_natively(struct bytes code, uint64_t (*values)[USED])
 {
     uint8_t *page = mmap(NULL, CODE_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC,
                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -93,7 +93,8 @@ static void run_natively(struct bytes code, uint64_t *values)
     memcpy(page, code.data, code.size);
     page[code.size] = 0xc3;
     __asm__ volatile("sub $128, %%rsp; call *%4; add $128, %%rsp"
-                     : "+a"(values[0]), "+c"(values[1]), "+d"(values[2]), "+S"(values[3])
+                     : "+a"((*values)[0]), "+c"((*values)[1]), "+d"((*values)[2]),
+                       "+S"((*values)[3])
                      : "b"(page)
                      : "cc", "memory");
     munmap(page, CODE_SIZE);
@@ -129,7 +130,7 @@ static void integers_come_out_as_on_the_cpu(void)
                                         .body = {STATE_CODE_ADDRESS, buffer_bytes(&code)},
                                         .flow = &flow});
         rehearsal_run(rehearsal, 1);
-        run_natively(buffer_bytes(&code), values);
+        run_natively(buffer_bytes(&code), &values);
         for (int i = 0; i < USED; i++) {
             const struct datum *value = &rehearsal->emulator.registers.gprs[used[i]];
             CHECK_THAT(value->bits == values[i] && !value->is_guess, "%s after\n%s", names[0][i],

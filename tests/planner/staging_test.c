@@ -157,6 +157,8 @@ static void buffers_are_asked_for_by_register_size_and_content(void)
         CHECK_THAT(!user_options_add_buffer(&options, *request, &error), "%s", *request);
     CHECK(user_options_add_buffer(&options, "%RSI=16k:Float", &error));
     user_options_free(&options);
+    CHECK(!stage_with("nop", "edi=5,rdi=64:zeros"));
+    CHECK_CONTAINS(error.message, "rdi is given both");
 }
 
 static size_t count_loops(const char *text, size_t *innermost)

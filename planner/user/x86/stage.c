@@ -163,6 +163,8 @@ bool stage_finish(struct stage *stage)
     code->traits |= JOB_MISSES_CACHES | JOB_MISSES_BRANCHES |
                     (code->setup.size > 0 ? JOB_UNTIMED_SETUP : 0) |
                     (varies || stage->walkers.has_more ? JOB_ENTERS_ANEW | JOB_KEEPS_UNROLL : 0);
+    if (code->traits & JOB_ENTERS_ANEW)
+        code->body_instructions = 0;
     snippet->trace = stage->rehearsal.trace;
     stage->rehearsal.trace = (struct trace){0};
     return ok;
