@@ -3,10 +3,12 @@
 #include "support/file.h"
 #include "support/text.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -27,20 +29,35 @@ static bool check_replaceable(const char *path, const struct stat *status, struc
            error_set(error, "%s is read-only; make it writable, or choose another name", path);
 }
 
-/* Also where the last link leads to no file yet. */
-static void follow_links(const char *path, struct buffer *target)
+/* -1 unless the path is one such as /proc/self/fd/1. */
+static int descriptor_named(const char *path)
+{
+    struct buffer folder = {0};
+    file_append_folder(&folder, path);
+    bool names_one = isdigit((unsigned char)*basename(path)) && access(path, F_OK) == 0 &&
+                     file_is_same(buffer_text(&folder), "/proc/self/fd");
+    buffer_free(&folder);
+    return names_one ? (int)strtol(basename(path), NULL, 10) : -1;
+}
+
+/* Also where the last link leads to no file yet. Stops at a descriptor of ours, as /dev/stdout
+ * leads to, and returns it: whoever opened that file has other uses for it. Otherwise returns -1.
+ */
+static int follow_links(const char *path, struct buffer *target)
 {
     const int most_links = 40;
     buffer_append_text(target, path);
-    char next[PATH_MAX];
-    ssize_t size = 0;
-    for (int links = 0;
-         links < most_links && (size = readlink(buffer_text(target), next, sizeof next)) > 0;
-         links++) {
+    for (int links = 0; links < most_links; links++) {
+        char next[PATH_MAX];
+        int descriptor = descriptor_named(buffer_text(target));
+        ssize_t size = readlink(buffer_text(target), next, sizeof next);
+        if (descriptor >= 0 || size <= 0)
+            return descriptor;
         while (target->size > 0 && (*next == '/' || target->data[target->size - 1] != '/'))
             target->size--;
         buffer_append(target, next, (size_t)size);
     }
+    return -1;
 }
 
 /* The draft has no name, so nothing is left of it however the program ends. Where the folder's file
@@ -63,14 +80,19 @@ bool output_file_open(struct output_file *file, const char *path, struct error *
     *file = (struct output_file){.stream = stdout, .path = path};
     if (!path || text_equal(path, "-"))
         return true;
+    int descriptor = follow_links(path, &file->target);
     struct stat status;
     bool exists = stat(path, &status) == 0;
-    if (exists ? !S_ISREG(status.st_mode) : errno != ENOENT || !*path) {
-        file->stream = fopen(path, "we");
+    if (descriptor >= 0 || (exists ? !S_ISREG(status.st_mode) : errno != ENOENT || !*path)) {
+        buffer_free(&file->target);
+        if (descriptor < 0)
+            file->stream = fopen(path, "we");
+        else if (descriptor != STDOUT_FILENO)
+            file->stream = fdopen(fcntl(descriptor, F_DUPFD_CLOEXEC, 0), "w");
     } else if (exists && !check_replaceable(path, &status, error)) {
+        buffer_free(&file->target);
         return false;
     } else {
-        follow_links(path, &file->target);
         open_draft(file);
     }
     if (file->stream)

@@ -135,6 +135,13 @@ bool pipeline_begin_run(struct pipeline *pipeline, const struct core_group *grou
               "stores. These results are kept apart from those without it; see `opsweep doctor`.\n",
               stderr);
     pipeline->has_told_of_ssbd = true;
+    if (database_integer(pipeline->database, "run/first_meets_unknown_ssbd",
+                         VALUES(pipeline->run_id)))
+        fputs(
+            "opsweep: this CPU's earlier runs did not record Speculative Store Bypass Disable, and "
+            "`latest` takes it to have been off. If they ran in a container, sweep everything "
+            "again.\n",
+            stderr);
     return true;
 }
 

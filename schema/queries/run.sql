@@ -39,3 +39,9 @@ ORDER BY other_id DESC LIMIT (SELECT total(number - 1) FROM repeats WHERE run_id
 -- name: is_series_over
 -- Another process that shares the series may be ahead.
 SELECT count(*) FROM like_runs WHERE run_id = ?1 AND other_id >= ?1 AND is_finished AND number = count;
+
+-- name: first_meets_unknown_ssbd
+-- Whether run ?1 is the first of its CPU's sweeps to record SSBD, and not the first of them all.
+SELECT count(*) > 0 AND count(other.ssbd) = 0
+FROM runs AS this JOIN runs AS other USING (kind, cpu_signature, cpu_model)
+WHERE this.id = ?1 AND other.id != ?1 AND kind = 'sweep';

@@ -245,6 +245,9 @@ static void runs_with_ssbd_are_marked_and_kept_apart(void)
     CHECK_TEXT(test_sql(DB, "SELECT DISTINCT ssbd, finished_at NOTNULL FROM runs ORDER BY id"),
                "0|1\n0|0\n1|1");
     CHECK_TEXT(test_sql(DB, "SELECT DISTINCT ssbd FROM latest ORDER BY 1"), "0\n1");
+    test_sql(DB, "UPDATE runs SET ssbd = NULL, finished_at = started_at");
+    CHECK_CONTAINS(ERRORS(EXPECT(0, "sweep", SMALL)), "earlier runs did not record");
+    CHECK(!strstr(ERRORS(EXPECT(0, "sweep", SMALL)), "earlier runs did not record"));
 }
 
 static void jobs_say_what_the_collector_must_allow_for(void)

@@ -104,8 +104,17 @@ static void a_bad_path_is_refused_before_the_work(void)
     CHECK_CONTAINS(error.message, "No space");
 }
 
-const struct test tests[] = {TEST(a_file_keeps_its_rights),
-                             TEST(a_failed_or_killed_writer_leaves_nothing),
-                             TEST(links_are_followed),
-                             TEST(a_bad_path_is_refused_before_the_work),
-                             {0}};
+static void a_name_for_a_descriptor_is_written_through_it(void)
+{
+    results_create("opsweep.db");
+    const char *script = "echo before >log; { for name in /dev/stdout /dev/stderr /dev/fd/3; do "
+                         "$0 export --to csv -o $name; done; echo after; } >>log 2>&1 3>&1; "
+                         "head -1 log; grep -c ^run_id, log; tail -1 log";
+    CHECK_TEXT(OUTPUT(test_run((const char *[]){"sh", "-c", script, OPSWEEP_PROGRAM, NULL}, "")),
+               "before\n3\nafter\n");
+}
+
+const struct test tests[] = {
+    TEST(a_name_for_a_descriptor_is_written_through_it), TEST(a_file_keeps_its_rights),
+    TEST(a_failed_or_killed_writer_leaves_nothing),      TEST(links_are_followed),
+    TEST(a_bad_path_is_refused_before_the_work),         {0}};
