@@ -4,8 +4,9 @@
 #include <sys/param.h>
 
 enum {
-    FARTHEST_PASS = 64,   /* a store from longer ago has reached the cache, or holds up nothing */
-    FARTHEST_STORE = 256, /* likewise, more than any store queue holds */
+    FARTHEST_PASS = 64,     /* a store from longer ago has reached the cache, or holds up nothing */
+    FARTHEST_RENAMED = 512, /* instructions: more than a core has in flight */
+    FARTHEST_STORE = 256,   /* likewise, more than any store queue holds */
 };
 
 double access_crossing_share(const struct access *access, uint64_t boundary)
@@ -20,7 +21,7 @@ double access_crossing_share(const struct access *access, uint64_t boundary)
 }
 
 /* The fewest passes, from `least`, by which the store precedes a load that overlaps it in the bits
- * of `mask`. */
+ * of `mask`. A part of the address misleads a core only while the store is very recent. */
 static uint32_t distance_of(const struct access *store, const struct access *load, uint32_t least,
                             uint64_t mask)
 {
@@ -28,6 +29,14 @@ static uint32_t distance_of(const struct access *store, const struct access *loa
     uint32_t end = !keep_step ? 0 : store->stride == 0 ? least + 1 : FARTHEST_PASS;
     if (store->is_erratic && load->is_erratic)
         end = 1;
+    uint64_t apart = load->address - store->address;
+    uint64_t reach =
+        FARTHEST_PASS * (store->stride < 0 ? -(uint64_t)store->stride : (uint64_t)store->stride) +
+        store->size + load->size;
+    if (mask != UINT64_MAX)
+        end = MIN(end, 2);
+    else if (apart > reach && -apart > reach)
+        end = 0;
     for (uint32_t passes = least; passes < end; passes++) {
         uint64_t offset = load->address - (store->address - passes * (uint64_t)store->stride);
         if (((offset + load->size - 1) & mask) < store->size + load->size - 1)
@@ -63,7 +72,7 @@ static struct forwarding find_latest(const struct workspace *workspace, uint32_t
 static bool writes_address_of(const struct loop_instruction *writer,
                               const struct loop_instruction *load)
 {
-    for (size_t i = 0; i < writer->output_count; i++)
+    for (size_t i = 0; i < writer->output_count && !writer->only_steps; i++)
         for (size_t j = 0; j < load->input_count; j++)
             if (load->inputs[j].role == INPUT_ADDRESS &&
                 load->inputs[j].number == writer->outputs[i].number)
@@ -77,7 +86,9 @@ static bool is_renamed(const struct loop_body *body, uint32_t load, struct forwa
     const struct loop_instruction *own = &body->instructions[load];
     if (!own->load.spelling || own->load.spelling != body->instructions[found.store].store.spelling)
         return false;
-    size_t between = MIN(found.passes * body->count + load - found.store, body->count);
+    size_t between = found.passes * body->count + load - found.store;
+    if (found.passes > 1 || between > FARTHEST_RENAMED)
+        return false;
     for (size_t i = 0; i < between; i++)
         if (writes_address_of(&body->instructions[(found.store + i) % body->count], own))
             return false;
@@ -92,10 +103,9 @@ struct forwarding forwarding_find(const struct workspace *workspace, uint32_t lo
         return (struct forwarding){MEETING_NONE};
     struct forwarding found = find_latest(workspace, load, UINT64_MAX);
     if (found.meeting == MEETING_NONE) {
-        found = find_latest(workspace, load, PAGE_SIZE - 1);
-        bool matters =
-            workspace->machine->facts[FACT_PAGE_ALIASING_PENALTY] > 0 && found.passes <= 1;
-        found.meeting = matters ? MEETING_ALIAS : MEETING_NONE;
+        if (workspace->machine->facts[FACT_PAGE_ALIASING_PENALTY] > 0)
+            found = find_latest(workspace, load, PAGE_SIZE - 1);
+        found.meeting = found.meeting == MEETING_NONE ? MEETING_NONE : MEETING_ALIAS;
         return found;
     }
     const struct access *store = &body->instructions[found.store].store;

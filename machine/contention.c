@@ -1,5 +1,5 @@
-/* What a scheduler loses where integer uops wait for each other. A uop that could have started at
- * once, but finds its ports busy, makes the uops that expected its result take a port in vain. */
+/* What a scheduler loses where integer uops wait for each other. A uop that could start at once,
+ * but finds its ports busy, makes the uops that expect its result take a port in vain. */
 #include "machine/workspace.h"
 
 #include <math.h>
@@ -15,50 +15,52 @@ static struct port_use *integer_use(const struct workspace *workspace, const str
     return NULL;
 }
 
-struct producer {
-    const struct node *node; /* the nearest integer uop that is waited for, or NULL */
-    size_t distance;         /* in instructions */
-    bool waits_for_load;
-};
-
-static struct producer producer_of(const struct workspace *workspace, const struct node *node)
+static const struct node *source_of(const struct workspace *workspace, const struct node *node,
+                                    uint32_t edge)
 {
-    struct producer nearest = {.distance = SIZE_MAX};
-    size_t count = workspace->body->count;
-    for (uint32_t i = 0; i < node->edge_count; i++) {
-        const struct edge *edge = &workspace->edges.items[node->first_edge + i];
-        const struct node *origin = &workspace->nodes.items[graph_origin(workspace, edge->from)];
-        size_t distance = (node->instruction + count - origin->instruction - 1) % count + 1;
-        nearest.waits_for_load |= workspace->body->instructions[origin->instruction].load.size > 0;
-        if (distance < nearest.distance && integer_use(workspace, origin)) {
-            nearest.node = origin;
-            nearest.distance = distance;
-        }
-    }
-    return nearest;
+    uint32_t from = workspace->edges.items[node->first_edge + edge].from;
+    return &workspace->nodes.items[graph_origin(workspace, from)];
 }
 
-/* In cycles of one port. */
-static double penalty_of(const struct workspace *workspace, struct producer producer)
+/* For a uop that waits for this one, so many instructions later: in cycles of all their ports. */
+static double penalty_after(const struct workspace *workspace, const struct node *producer,
+                            size_t distance)
 {
-    const struct measured_curve *pairs = &workspace->machine->curves[CURVE_DEPENDENT_PAIR];
-    struct producer further = producer_of(workspace, producer.node);
-    if (further.node || integer_use(workspace, producer.node)->uops > 1)
-        return 0;
-    double independent = measured_curve_at(pairs, 0);
-    double penalty = measured_curve_at(pairs, (double)producer.distance) - independent;
-    if (further.waits_for_load)
-        penalty = fmin(penalty, workspace->machine->facts[FACT_LOADED_PAIR_PENALTY]);
-    /* Two independent uops take that long, so it says how many ports there are. */
-    return fmax(0, 2 * penalty / independent);
+    const struct machine *machine = workspace->machine;
+    const struct measured_curve *pairs = &machine->curves[CURVE_DEPENDENT_PAIR];
+    double penalty = measured_curve_at(pairs, (double)distance) - measured_curve_at(pairs, 0);
+    if (integer_use(workspace, producer)->uops > 1)
+        penalty = fmin(penalty, machine->facts[FACT_LATER_LINK_PENALTY]);
+    for (uint32_t i = 0; i < producer->edge_count; i++) {
+        const struct node *source = source_of(workspace, producer, i);
+        if (integer_use(workspace, source))
+            penalty = fmin(penalty, machine->facts[FACT_LATER_LINK_PENALTY]);
+        else if (workspace->body->instructions[source->instruction].load.size > 0)
+            penalty = fmin(penalty, machine->facts[FACT_LOADED_PAIR_PENALTY]);
+    }
+    return penalty;
 }
 
 void contention_add_losses(struct workspace *workspace)
 {
+    const struct machine *machine = workspace->machine;
+    size_t count = workspace->body->count;
+    /* The time of two independent uops says how many ports there are. */
+    double ports = 2 / measured_curve_at(&machine->curves[CURVE_DEPENDENT_PAIR], 0);
     ARRAY_EACH(node, &workspace->nodes) {
         struct port_use *use = node->kind == NODE_OPERATION ? integer_use(workspace, node) : NULL;
-        struct producer producer = use ? producer_of(workspace, node) : (struct producer){0};
-        if (producer.node)
-            use->lost_cycles = penalty_of(workspace, producer);
+        if (!use || isnan(ports))
+            continue;
+        double penalty = 0;
+        for (uint32_t i = 0; i < node->edge_count; i++) {
+            const struct node *source = source_of(workspace, node, i);
+            size_t distance = (node->instruction + count - source->instruction - 1) % count + 1;
+            if (integer_use(workspace, source))
+                penalty = fmax(penalty, penalty_after(workspace, source, distance));
+        }
+        use->lost_cycles = penalty * ports;
+        /* Its result takes the way back that a quicker uop on its port would have used. */
+        if (node->latency > 2)
+            use->lost_cycles += fmax(0, machine->facts[FACT_MIXED_LATENCY_PENALTY]) * ports;
     }
 }

@@ -37,17 +37,20 @@ static void add_crossing(const struct machine *machine, const struct access *loa
 
 static void note_gaps(assumption_list *assumptions, int index, const struct machine_form *form)
 {
-    if (isnan(form->slots))
-        assumption_add(assumptions, ASSUMED_FIGURE, index,
-                       "the uops and ports of `%s` are unknown: one slot, and its throughput",
-                       form->name);
-    else if (!form->has_ports)
-        assumption_add(assumptions, ASSUMED_FIGURE, index,
-                       "the ports of `%s` are unknown: only its slots and throughput count",
-                       form->name);
-    else if (!form->are_ports_settled || !form->is_throughput_settled)
-        assumption_add(assumptions, ASSUMED_FIGURE, index, "the figures of `%s` did not settle",
-                       form->name);
+    const char *gap = isnan(form->slots) ? "are unknown: it takes one slot, and its throughput"
+                      : !form->has_ports ? "are unknown: only its slots and throughput count"
+                      : !form->are_ports_settled || !form->is_throughput_settled
+                          ? "or its throughput did not settle"
+                          : NULL;
+    if (gap)
+        assumption_add(assumptions, ASSUMED_FIGURE, index, "the ports of `%s` %s", form->name, gap)
+            ->is_about_rates = true;
+}
+
+/* A call or a return can only be measured with its partner, so its ports never show. */
+static bool is_call_or_return(const struct loop_instruction *instruction)
+{
+    return instruction->is_taken && instruction->load.size + instruction->store.size > 0;
 }
 
 void costs_find(struct workspace *workspace)
@@ -77,7 +80,7 @@ void costs_find(struct workspace *workspace)
         *ARRAY_PUSH(&workspace->stores_before) = (uint32_t)workspace->stores.count;
         if (instruction->store.size > 0)
             *ARRAY_PUSH(&workspace->stores) = (uint32_t)i;
-        if (form)
+        if (form && !is_call_or_return(instruction))
             note_gaps(&workspace->prediction->assumptions, (int)i, form);
     }
 }

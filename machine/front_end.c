@@ -1,5 +1,5 @@
 /* How fast instructions reach the core: dispatch, fetching by lines, and taken branches. */
-#include "machine/workspace.h"
+#include "machine/latency.h"
 
 #include <math.h>
 
@@ -17,12 +17,30 @@ static double run_cycles(const struct machine *machine, double slots)
     return loss > 0.5 ? fmax(plain, ceil(slots / width)) : plain;
 }
 
-/* What the slots from a line's start or a branch's target to the line's end or a taken branch
- * cost, if a loop of as many is slow for that reason. */
-static double crowded_line_cycles(const struct machine *machine, double slots)
+/* For so many entries in each line of straight code; NAN if that is no limit. */
+static double streaming_cycles(const struct machine *machine, double entries)
 {
-    double cycles = measured_curve_at(&machine->curves[CURVE_LOOP], slots);
-    return cycles > clear_excess * fmax(1, run_cycles(machine, slots)) ? cycles : 0;
+    const struct measured_curve *curve = &machine->curves[CURVE_LINE];
+    if (curve->count == 0 || entries < curve->x[0])
+        return NAN;
+    return measured_curve_at(curve, entries) * fmax(1, entries / curve->x[curve->count - 1]);
+}
+
+/* What the line with a taken branch costs: one fetch, unless a loop of as many is slower. */
+static double last_line_cycles(const struct machine *machine, double entries, double least)
+{
+    double cycles = measured_curve_at(&machine->curves[CURVE_LOOP], entries);
+    return cycles > clear_excess * fmax(1, run_cycles(machine, entries)) ? cycles : least;
+}
+
+/* The first lines after a branch cost what they add to a loop, and later ones stream. */
+static double earlier_line_cycles(const struct machine *machine, double entries, unsigned place)
+{
+    const struct measured_curve *curves = machine->curves;
+    if (place > 1)
+        return fmax(entries * machine->slot_cycles, streaming_cycles(machine, entries));
+    return fmax(0, measured_curve_at(&curves[CURVE_SPLIT_LOOP], entries) -
+                       measured_curve_at(&curves[CURVE_LOOP], 0));
 }
 
 /* An instruction with two constants can use the room of one with none. */
@@ -42,45 +60,47 @@ static void add_limit(struct workspace *workspace, double cycles, const char *ca
     workspace_add_limit(workspace, (struct limit){LIMIT_FRONT_END, cycles, cause});
 }
 
-static void add_branching(struct workspace *workspace, size_t last_taken)
+static void add_branching(struct workspace *workspace, size_t last_taken, unsigned taken)
 {
     const struct machine *machine = workspace->machine;
     const struct loop_body *body = workspace->body;
+    /* A core may have a quicker way for a loop's only branch. */
+    double branch = 1 / machine->facts[FACT_TAKEN_BRANCHES_PER_CYCLE];
+    if (taken == 1 && machine->curves[CURVE_LOOP].count > 0)
+        branch = latency_in_whole_cycles(machine->curves[CURVE_LOOP].cycles[0]);
     double dispatch = 0;
     double fetching = 0;
     double run = 0;
+    unsigned lines = 0;
     struct entries line = {0};
-    unsigned taken = 0;
     for (size_t step = 1; step <= body->count; step++) {
         size_t i = (last_taken + step) % body->count;
         const struct loop_instruction *instruction = &body->instructions[i];
+        double before = fmax(line.instructions, line.constants);
         run += workspace->prediction->costs.items[i].slots;
-        double in_line = count_entries(&line, instruction);
-        if (instruction->is_taken ||
-            instruction->address % LINE_SIZE + instruction->size >= LINE_SIZE) {
-            fetching += crowded_line_cycles(machine, in_line);
+        /* An instruction belongs to the line in which it ends. */
+        if (before > 0 &&
+            (instruction->address + instruction->size - 1) % LINE_SIZE < instruction->size) {
+            fetching += earlier_line_cycles(machine, before, lines++);
             line = (struct entries){0};
         }
+        double entries = count_entries(&line, instruction);
         if (instruction->is_taken) {
+            fetching += last_line_cycles(machine, entries, branch);
             dispatch += run_cycles(machine, run);
-            run = 0;
-            taken++;
+            run = lines = 0;
+            line = (struct entries){0};
         }
     }
     add_limit(workspace, dispatch, "dispatch");
-    add_limit(workspace, fetching, "many instructions in one line of code");
-    /* A core may have a quicker way for a loop's only branch. */
-    add_limit(workspace,
-              fmin(taken / machine->facts[FACT_TAKEN_BRANCHES_PER_CYCLE],
-                   taken == 1 ? measured_curve_at(&machine->curves[CURVE_LOOP], 0) : NAN),
-              "taken branches");
+    add_limit(workspace, fetching,
+              fetching > taken * branch + 0.1 ? "fetching lines of code" : "taken branches");
 }
 
 /* Copies of the code follow each other, and so meet the lines in every way. */
 static void add_straight(struct workspace *workspace, double slots)
 {
     const struct machine *machine = workspace->machine;
-    const struct measured_curve *curve = &machine->curves[CURVE_LINE];
     double lines = 0;
     struct entries pass = {0};
     double entries = 0;
@@ -89,12 +109,9 @@ static void add_straight(struct workspace *workspace, double slots)
         entries = count_entries(&pass, &workspace->body->instructions[i]);
     }
     add_limit(workspace, slots * machine->slot_cycles, "dispatch");
-    if (curve->count == 0 || entries < curve->x[0] * lines)
-        return;
-    double in_line = fmin(entries / lines, curve->x[curve->count - 1]);
-    double fetching = measured_curve_at(curve, in_line) * entries / in_line;
+    double fetching = lines * streaming_cycles(machine, entries / lines);
     if (fetching > 1.02 * slots * machine->slot_cycles)
-        add_limit(workspace, fetching, "many instructions in one line of code");
+        add_limit(workspace, fetching, "fetching lines of code");
 }
 
 void front_end_add_limits(struct workspace *workspace)
@@ -102,9 +119,14 @@ void front_end_add_limits(struct workspace *workspace)
     const struct machine *machine = workspace->machine;
     const struct loop_body *body = workspace->body;
     double slots = body->other_slots;
+    double vector_slots = 0;
+    unsigned taken = 0;
     size_t last_taken = body->count;
     for (size_t i = 0; i < body->count; i++) {
         slots += workspace->prediction->costs.items[i].slots;
+        vector_slots +=
+            body->instructions[i].is_vector ? workspace->prediction->costs.items[i].slots : 0;
+        taken += body->instructions[i].is_taken;
         last_taken = body->instructions[i].is_taken ? i : last_taken;
     }
     if (body->is_unordered)
@@ -112,7 +134,10 @@ void front_end_add_limits(struct workspace *workspace)
                   slots * machine->slot_cycles * (1 + machine->frictions[FRICTION_DISPATCH]),
                   "dispatch");
     else if (last_taken < body->count)
-        add_branching(workspace, last_taken);
+        add_branching(workspace, last_taken, taken);
     else
         add_straight(workspace, slots);
+    double vector_width = machine->facts[FACT_VECTOR_DISPATCH_WIDTH];
+    if (clear_excess * vector_width * machine->slot_cycles < 1)
+        add_limit(workspace, vector_slots / vector_width, "dispatch to the vector units");
 }

@@ -92,6 +92,10 @@ static void add_forwarding(struct builder *builder, struct forwarding found)
         cycles = fmax(cycles, facts[FACT_STORE_FORWARDING_FAILURE]);
         workspace->failed_loads += 1.0 / (found.passes > 1 ? found.passes : 1);
     }
+    if (isnan(facts[FACT_STORE_FORWARDING]))
+        assumption_add(&workspace->prediction->assumptions, ASSUMED_FACT, (int)builder->index,
+                       "store forwarding was not measured: it %s; `opsweep core` measures it",
+                       found.meeting == MEETING_RENAMED ? "takes no time" : "is as fast as a load");
     cycles = latency_in_whole_cycles(cycles);
     add_edge(builder, FROM_STORE + found.store, found.passes, cycles);
     if (found.meeting != MEETING_RENAMED)

@@ -5,8 +5,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-void assumption_add(assumption_list *list, enum assumption_kind kind, int instruction,
-                    const char *format, ...)
+struct assumption *assumption_add(assumption_list *list, enum assumption_kind kind, int instruction,
+                                  const char *format, ...)
 {
     struct assumption added = {kind, instruction};
     va_list arguments;
@@ -15,6 +15,8 @@ void assumption_add(assumption_list *list, enum assumption_kind kind, int instru
     va_end(arguments);
     ARRAY_EACH(known, list)
         if (text_equal(known->text, added.text))
-            return;
-    *ARRAY_PUSH(list) = added;
+            return known;
+    struct assumption *last = ARRAY_PUSH(list);
+    *last = added;
+    return last;
 }

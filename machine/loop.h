@@ -64,6 +64,7 @@ struct loop_instruction {
     bool is_fused;        /* into the next, with which it shares a slot and a uop */
     bool writes_register; /* and not only flags */
     bool is_vector;       /* it waits in the vector scheduler */
+    bool only_steps;      /* it adds a constant to a register, which memory renaming follows */
     bool is_update;       /* it stores what it has loaded and changed */
     bool is_taken;        /* a branch */
 };
@@ -73,13 +74,14 @@ enum assumption_kind {
     ASSUMED_FIGURE, /* one of its figures was not, or did not settle */
     ASSUMED_FACT,   /* the sweep lacks a core fact */
     ASSUMED_BRANCH, /* a direction */
-    ASSUMED_DATA,   /* values or addresses */
+    ASSUMED_DATA,   /* values or addresses, or something that makes no difference */
 };
 
 struct assumption {
     enum assumption_kind kind;
     int instruction; /* or WHOLE_LOOP */
     char text[ASSUMPTION_SIZE];
+    bool is_about_rates; /* and not about latencies, so it is harmless beside a long chain */
 };
 
 typedef ARRAY(struct assumption) assumption_list;
@@ -93,6 +95,6 @@ struct loop_body {
     const assumption_list *assumptions; /* made in reading the code; or NULL */
 };
 
-/* Adds it unless the list has the same text. */
-void assumption_add(assumption_list *list, enum assumption_kind kind, int instruction,
-                    const char *format, ...) __attribute__((format(printf, 4, 5)));
+/* Adds it unless the list has the same text. Returns the list's own. */
+struct assumption *assumption_add(assumption_list *list, enum assumption_kind kind, int instruction,
+                                  const char *format, ...) __attribute__((format(printf, 4, 5)));

@@ -76,11 +76,12 @@ static void add_ports(struct workspace *workspace, double stores)
 
 static bool holds_a_unit(const struct machine_form *form)
 {
-    return form->has_ports && form->throughput >= form->port_cycles + 1;
+    return form->has_ports &&
+           form->throughput >= fmin(form->port_cycles + 1, fmax(2, 1.1 * form->port_cycles));
 }
 
-/* Forms that hold a unit for whole cycles beyond their ports are taken to share it if they share
- * their first ports. */
+/* Forms that hold a unit for cycles on end, and longer than their ports, are taken to share it if
+ * they share their first ports. */
 static bool share_a_unit(const struct machine_form *one, const struct machine_form *other)
 {
     return one == other || (holds_a_unit(one) && holds_a_unit(other) &&
@@ -91,8 +92,10 @@ static bool share_a_unit(const struct machine_form *one, const struct machine_fo
 static bool has_own_limit(const struct loop_body *body, const struct loop_instruction *instruction)
 {
     const struct machine_form *form = instruction->form;
-    return form && !instruction->is_idiom && !instruction->is_taken &&
-           (body->is_unordered || !form->has_ports || form->throughput > 1.4 * form->port_cycles);
+    return form && !instruction->is_idiom &&
+           (!instruction->is_taken || instruction->load.size + instruction->store.size > 0) &&
+           (body->is_unordered || !form->has_ports || holds_a_unit(form) ||
+            form->throughput > 1.4 * form->port_cycles);
 }
 
 static void add_unit(struct workspace *workspace)

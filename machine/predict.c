@@ -62,11 +62,35 @@ static void add_chain(struct workspace *workspace, bool lists_links)
         chain_find(workspace, false) > others) {
         workspace->is_paced = true;
         graph_build(workspace);
-        workspace->is_paced = chain_find(workspace, false) <= others;
+        workspace->is_paced = chain_find(workspace, false) < 0.95 * others;
         graph_build(workspace);
     }
     double chain = chain_find(workspace, lists_links);
     workspace_add_limit(workspace, (struct limit){LIMIT_CHAIN, chain, "latency"});
+}
+
+static void add_scheduling(struct workspace *workspace, bool records_timeline)
+{
+    const double resolution = 0.02; /* of a simulation of few passes */
+    double bound = greatest_limit(workspace->prediction);
+    bool can_matter = simulation_can_matter(workspace, bound);
+    if (!can_matter && !records_timeline)
+        return;
+    struct limit simulated = simulate(workspace, records_timeline);
+    if (can_matter && simulated.cycles > (1 + resolution) * bound)
+        workspace_add_limit(workspace, simulated);
+}
+
+/* What is unknown of slots and ports does no harm to a loop that mostly waits. */
+static void weigh_assumptions(struct prediction *prediction)
+{
+    double rates = 0;
+    ARRAY_EACH(limit, &prediction->limits)
+        if (limit->kind != LIMIT_CHAIN && limit->cycles > rates)
+            rates = limit->cycles;
+    ARRAY_EACH(assumption, &prediction->assumptions)
+        if (assumption->is_about_rates && 2 * rates < greatest_limit(prediction))
+            assumption->kind = ASSUMED_DATA;
 }
 
 void machine_predict(const struct machine *machine, const struct loop_body *body,
@@ -84,11 +108,8 @@ void machine_predict(const struct machine *machine, const struct loop_body *body
     memory_add_limits(workspace);
     if (has_graph) {
         add_chain(workspace, detail >= DETAIL_REASONS);
-        double bound = greatest_limit(prediction);
-        double simulated = simulate(workspace, detail >= DETAIL_TIMELINE);
-        if (simulated > 1.02 * bound)
-            workspace_add_limit(workspace,
-                                (struct limit){LIMIT_SCHEDULING, simulated, workspace->stall});
+        add_scheduling(workspace, detail >= DETAIL_TIMELINE);
+        weigh_assumptions(prediction);
     }
     if (prediction->limits.count == 0)
         *ARRAY_PUSH(&prediction->limits) = (struct limit){LIMIT_FRONT_END, 0, "dispatch"};

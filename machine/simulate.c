@@ -1,6 +1,5 @@
-/* Dispatch and scheduling, instruction by instruction. Each takes the first ports that the older
- * ones have left it, which is what a scheduler that prefers the oldest uop does. So one walk in
- * program order is enough. */
+/* Runs the passes of a loop through dispatch, the buffers, the schedulers and retirement. */
+#include "machine/schedule.h"
 #include "machine/workspace.h"
 
 #include <math.h>
@@ -11,15 +10,8 @@ enum {
     FEWEST_PASSES = 8,
     LONGEST_REPEATED = 2000, /* a longer pass runs twice */
     SHOWN_PASSES = 4,
-    HORIZON = 1024, /* cycles for which ports are booked; a power of two */
-    RING = 1024,    /* entries of the largest buffer; a power of two */
-};
-
-enum scheduler {
-    SCHEDULER_INTEGER,
-    SCHEDULER_VECTOR,
-    SCHEDULER_LOAD,
-    SCHEDULER_COUNT,
+    FETCHED_AHEAD = 64, /* slots, while dispatch stalls */
+    SMALLEST_BUFFER = 32,
 };
 
 /* Their entries are held until their instruction retires. */
@@ -31,25 +23,13 @@ enum buffer_kind {
     BUFFER_COUNT,
 };
 
-struct booking {
-    uint64_t ports;
-    uint32_t cycle;
-    uint8_t issued[SCHEDULER_COUNT];
-};
-
-struct ring {
-    float freed[RING];
-    uint32_t taken;
-};
-
 struct simulation {
-    struct workspace *workspace;
-    struct booking bookings[HORIZON];
-    struct ring rings[BUFFER_COUNT];
-    uint32_t sizes[BUFFER_COUNT], capacities[SCHEDULER_COUNT];
-    uint32_t waiting[SCHEDULER_COUNT]; /* after cycle `now` */
-    uint32_t now;
+    const struct workspace *workspace;
+    struct schedule schedule;
+    struct ring buffers[BUFFER_COUNT];
+    double slot_cycles; /* at the rate of the front end's greatest limit */
     double fetched, dispatched, retired;
+    double operation_issued; /* the instruction's, if it had to wait for a port; or else 0 */
     double stalls[BUFFER_COUNT + SCHEDULER_COUNT];
     double finished[]; /* by pass, then by node */
 };
@@ -59,108 +39,7 @@ static double later(double left, double right)
     return left > right ? left : right;
 }
 
-static struct booking *booking_at(struct simulation *simulation, uint32_t cycle)
-{
-    struct booking *booking = &simulation->bookings[cycle & (HORIZON - 1)];
-    if (booking->cycle != cycle)
-        *booking = (struct booking){.cycle = cycle};
-    return booking;
-}
-
-static void advance(struct simulation *simulation)
-{
-    const struct booking *booking = booking_at(simulation, ++simulation->now);
-    for (int i = 0; i < SCHEDULER_COUNT; i++)
-        simulation->waiting[i] -= booking->issued[i];
-}
-
-/* Takes the free port that the fewest other uops of the loop could use. */
-static double book(struct simulation *simulation, const struct port_use *use, double ready,
-                   uint64_t *taken)
-{
-    double issued = -1;
-    uint32_t cycle = (uint32_t)ready;
-    for (unsigned left = (unsigned)(use->cycles + 0.5); left > 0;) {
-        struct booking *booking = booking_at(simulation, cycle);
-        uint64_t free = use->ports & ~booking->ports;
-        if (!free) {
-            cycle++;
-            continue;
-        }
-        free = free & ~simulation->workspace->scarce_ports
-                   ? free & ~simulation->workspace->scarce_ports
-                   : free;
-        booking->ports |= free & -free;
-        *taken |= free & -free;
-        left--;
-        issued = issued < 0 ? cycle : issued;
-    }
-    return later(issued, ready);
-}
-
-static void wait_in(struct simulation *simulation, enum scheduler scheduler, double issued)
-{
-    uint32_t cycle = MIN((uint32_t)issued, simulation->now + HORIZON / 2);
-    if (cycle <= simulation->now)
-        return;
-    booking_at(simulation, cycle)->issued[scheduler]++;
-    simulation->waiting[scheduler]++;
-}
-
-static void run_node(struct simulation *simulation, size_t index, struct timeline_entry *entry)
-{
-    const struct workspace *workspace = simulation->workspace;
-    const struct node *node = &workspace->nodes.items[index];
-    const struct instruction_cost *cost = &workspace->prediction->costs.items[node->instruction];
-    double *finished = simulation->finished + entry->pass * workspace->nodes.count;
-    bool uses_ports =
-        node->kind == NODE_OPERATION || node->kind == NODE_LOAD || node->kind == NODE_STORE_ADDRESS;
-    double ready = entry->dispatched;
-    for (uint32_t i = 0; i < node->edge_count; i++) {
-        const struct edge *edge = &workspace->edges.items[node->first_edge + i];
-        if (edge->passes <= entry->pass)
-            ready = later(ready, (finished - edge->passes * workspace->nodes.count)[edge->from] +
-                                     edge->cycles - node->latency);
-    }
-    double issued = ready;
-    enum uop_kind kind = node->kind == NODE_OPERATION ? UOP_COMPUTE
-                         : node->kind == NODE_LOAD    ? UOP_LOAD
-                                                      : UOP_STORE;
-    for (size_t i = 0; i < cost->use_count && uses_ports; i++) {
-        if (cost->uses[i].kind != kind)
-            continue;
-        double own = book(simulation, &cost->uses[i], ready, &entry->ports);
-        issued = later(issued, own);
-        wait_in(simulation,
-                kind != UOP_COMPUTE                                          ? SCHEDULER_LOAD
-                : workspace->body->instructions[node->instruction].is_vector ? SCHEDULER_VECTOR
-                                                                             : SCHEDULER_INTEGER,
-                own);
-    }
-    if (node->kind == NODE_RESULT)
-        issued = later(issued, simulation->workspace->operation_issued);
-    else if (node->kind == NODE_OPERATION)
-        simulation->workspace->operation_issued = issued > ready ? issued : 0;
-    finished[index] =
-        (node->kind == NODE_LOAD && cost->is_renamed ? ready : issued) + node->latency;
-    if (isnan(entry->ready) && node->kind != NODE_SYNCHRONISATION) {
-        entry->ready = ready;
-        entry->issued = issued;
-    }
-    entry->finished = later(entry->finished, issued + node->latency);
-}
-
-static void count_entries(const struct loop_instruction *instruction,
-                          const struct instruction_cost *cost, unsigned entries[BUFFER_COUNT])
-{
-    bool writes = instruction->writes_register && cost->use_count > 0;
-    entries[BUFFER_REORDER] = (unsigned)MIN(cost->slots + 0.5, 32);
-    entries[BUFFER_INTEGER_REGISTERS] = writes && !instruction->is_vector;
-    entries[BUFFER_VECTOR_REGISTERS] = writes && instruction->is_vector;
-    entries[BUFFER_STORES] = instruction->store.size > 0;
-}
-
-static void stall_until(struct simulation *simulation, int cause, double time)
+static void stall_until(struct simulation *simulation, unsigned cause, double time)
 {
     if (time <= simulation->dispatched)
         return;
@@ -168,102 +47,185 @@ static void stall_until(struct simulation *simulation, int cause, double time)
     simulation->dispatched = time;
 }
 
-static void wait_for_room(struct simulation *simulation, const unsigned entries[BUFFER_COUNT])
+/* Returns when the last of the node's uops is issued. */
+static double issue_uops(struct simulation *simulation, const struct node *node, double ready,
+                         struct timeline_entry *entry)
 {
-    for (int i = 0; i < BUFFER_COUNT; i++) {
-        const struct ring *ring = &simulation->rings[i];
-        if (entries[i] > 0 && ring->taken + entries[i] > simulation->sizes[i])
-            stall_until(
-                simulation, i,
-                ring->freed[(ring->taken + entries[i] - 1 - simulation->sizes[i]) & (RING - 1)]);
+    const struct workspace *workspace = simulation->workspace;
+    const struct instruction_cost *cost = &workspace->prediction->costs.items[node->instruction];
+    if (node->kind != NODE_OPERATION && node->kind != NODE_LOAD && node->kind != NODE_STORE_ADDRESS)
+        return node->kind == NODE_RESULT ? later(ready, simulation->operation_issued) : ready;
+    enum uop_kind kind = node->kind == NODE_OPERATION ? UOP_COMPUTE
+                         : node->kind == NODE_LOAD    ? UOP_LOAD
+                                                      : UOP_STORE;
+    enum scheduler_kind scheduler = kind != UOP_COMPUTE ? SCHEDULER_LOAD
+                                    : workspace->body->instructions[node->instruction].is_vector
+                                        ? SCHEDULER_VECTOR
+                                        : SCHEDULER_INTEGER;
+    double issued = ready;
+    for (const struct port_use *use = cost->uses; use < cost->uses + cost->use_count; use++) {
+        if (use->kind != kind)
+            continue;
+        struct issue issue =
+            schedule_add(&simulation->schedule, scheduler, use, simulation->dispatched, ready);
+        stall_until(simulation, BUFFER_COUNT + (unsigned)scheduler, issue.dispatched);
+        issued = later(issued, issue.issued);
+        entry->ports |= issue.ports;
     }
-    while (simulation->now + 1 <= simulation->dispatched)
-        advance(simulation);
-    for (int i = 0; i < SCHEDULER_COUNT; i++) {
-        while (simulation->waiting[i] >= simulation->capacities[i])
-            advance(simulation);
-        stall_until(simulation, BUFFER_COUNT + i, simulation->now);
-    }
+    if (node->kind == NODE_OPERATION)
+        simulation->operation_issued = issued > ready ? issued : 0;
+    return issued;
 }
 
-static size_t run_instruction(struct simulation *simulation, size_t node, double slot_cycles,
+static void run_node(struct simulation *simulation, size_t index, struct timeline_entry *entry)
+{
+    const struct workspace *workspace = simulation->workspace;
+    const struct node *node = &workspace->nodes.items[index];
+    double *finished = simulation->finished + entry->pass * workspace->nodes.count;
+    double ready = entry->dispatched;
+    for (uint32_t i = 0; i < node->edge_count; i++) {
+        const struct edge *edge = &workspace->edges.items[node->first_edge + i];
+        if (edge->passes <= entry->pass)
+            ready = later(ready, (finished - edge->passes * workspace->nodes.count)[edge->from] +
+                                     edge->cycles - node->latency);
+    }
+    double issued = issue_uops(simulation, node, ready, entry);
+    bool is_renamed =
+        node->kind == NODE_LOAD && workspace->prediction->costs.items[node->instruction].is_renamed;
+    finished[index] = (is_renamed ? ready : issued) + node->latency;
+    if (isnan(entry->ready) && node->kind != NODE_SYNCHRONISATION) {
+        entry->ready = ready;
+        entry->issued = issued;
+    }
+    entry->finished = later(entry->finished, issued + node->latency);
+}
+
+/* Returns the next instruction's first node. */
+static size_t run_instruction(struct simulation *simulation, size_t node,
                               struct timeline_entry *entry)
 {
     const struct workspace *workspace = simulation->workspace;
+    const struct loop_instruction *own = &workspace->body->instructions[entry->instruction];
     const struct instruction_cost *cost = &workspace->prediction->costs.items[entry->instruction];
-    unsigned entries[BUFFER_COUNT];
-    count_entries(&workspace->body->instructions[entry->instruction], cost, entries);
+    bool writes = own->writes_register && cost->use_count > 0;
+    const unsigned entries[BUFFER_COUNT] = {[BUFFER_REORDER] =
+                                                (unsigned)MIN(cost->slots + 0.5, SMALLEST_BUFFER),
+                                            [BUFFER_INTEGER_REGISTERS] = writes && !own->is_vector,
+                                            [BUFFER_VECTOR_REGISTERS] = writes && own->is_vector,
+                                            [BUFFER_STORES] = own->store.size > 0};
     simulation->dispatched = later(simulation->dispatched, simulation->fetched);
-    wait_for_room(simulation, entries);
-    entry->dispatched = simulation->now;
-    simulation->fetched += cost->slots * slot_cycles;
-    simulation->dispatched += later(cost->slots * workspace->machine->slot_cycles, 0);
+    for (unsigned i = 0; i < BUFFER_COUNT; i++)
+        if (entries[i] > 0)
+            stall_until(simulation, i, ring_room(&simulation->buffers[i], entries[i]));
+    entry->dispatched = (uint32_t)simulation->dispatched;
     for (; node < workspace->nodes.count &&
            workspace->nodes.items[node].instruction == entry->instruction;
          node++)
         run_node(simulation, node, entry);
-    simulation->retired = later(simulation->retired, entry->finished);
-    entry->retired = simulation->retired;
-    for (int i = 0; i < BUFFER_COUNT; i++)
+    simulation->fetched = later(simulation->fetched,
+                                simulation->dispatched - FETCHED_AHEAD * simulation->slot_cycles) +
+                          cost->slots * simulation->slot_cycles;
+    simulation->dispatched += later(cost->slots * workspace->machine->slot_cycles, 0);
+    entry->retired = simulation->retired = later(simulation->retired, entry->finished);
+    for (unsigned i = 0; i < BUFFER_COUNT; i++)
         for (unsigned j = 0; j < entries[i]; j++)
-            simulation->rings[i].freed[simulation->rings[i].taken++ & (RING - 1)] =
-                (float)entry->retired;
+            ring_take(&simulation->buffers[i], entry->retired);
     return node;
 }
 
-static void set_sizes(struct simulation *simulation)
+static struct simulation *begin(struct workspace *workspace, size_t passes)
 {
-    static const enum fact buffers[BUFFER_COUNT] = {FACT_REORDER_BUFFER, FACT_INTEGER_REGISTERS,
-                                                    FACT_VECTOR_REGISTERS, FACT_STORE_QUEUE};
-    static const enum fact schedulers[SCHEDULER_COUNT] = {
-        FACT_INTEGER_SCHEDULER, FACT_VECTOR_SCHEDULER, FACT_LOAD_SCHEDULER};
-    const double *facts = simulation->workspace->machine->facts;
-    for (int i = 0; i < BUFFER_COUNT; i++)
-        simulation->sizes[i] = (uint32_t)fmax(32, fmin(facts[buffers[i]], RING));
-    for (int i = 0; i < SCHEDULER_COUNT; i++)
-        simulation->capacities[i] = (uint32_t)fmax(1, fmin(facts[schedulers[i]], UINT8_MAX));
-}
-
-double simulate(struct workspace *workspace, bool records_timeline)
-{
-    static const char *const causes[] = {
-        "the reorder buffer fills", "the integer registers run out", "the vector registers run out",
-        "the store queue fills",    "the integer scheduler fills",   "the vector scheduler fills",
-        "the load scheduler fills"};
-    struct prediction *prediction = workspace->prediction;
-    size_t count = workspace->body->count;
-    unsigned half = count > LONGEST_REPEATED
-                        ? 1
-                        : (unsigned)MAX(FEWEST_PASSES, INSTRUCTIONS_TO_RUN / count) / 2;
+    static const enum fact sizes[BUFFER_COUNT] = {FACT_REORDER_BUFFER, FACT_INTEGER_REGISTERS,
+                                                  FACT_VECTOR_REGISTERS, FACT_STORE_QUEUE};
+    const struct prediction *prediction = workspace->prediction;
     struct simulation *simulation = workspace_scratch(
-        workspace, sizeof *simulation + 2 * half * workspace->nodes.count * sizeof(double));
+        workspace, sizeof *simulation + passes * workspace->nodes.count * sizeof(double));
     simulation->workspace = workspace;
-    set_sizes(simulation);
+    for (int i = 0; i < BUFFER_COUNT; i++)
+        simulation->buffers[i].size =
+            (uint32_t)fmax(SMALLEST_BUFFER, fmin(workspace->machine->facts[sizes[i]], RING_SIZE));
+    schedule_set_sizes(&simulation->schedule, workspace->machine);
     double slots = 0;
-    double front_end = 0;
-    workspace->scarce_ports = 0;
     ARRAY_EACH(cost, &prediction->costs)
         slots += cost->slots;
     ARRAY_EACH(limit, &prediction->limits) {
         if (limit->kind == LIMIT_FRONT_END)
-            front_end = later(front_end, limit->cycles);
+            simulation->slot_cycles =
+                later(simulation->slot_cycles, limit->cycles / later(slots, 1));
         ARRAY_EACH(other, &prediction->limits)
             if (limit->ports != other->ports && !(limit->ports & ~other->ports))
-                workspace->scarce_ports |= limit->ports;
+                simulation->schedule.scarce_ports |= limit->ports;
     }
-    double halfway = 0;
-    for (unsigned pass = 0; pass < 2 * half; pass++) {
-        halfway = pass == half ? simulation->retired : halfway;
-        for (size_t i = 0, node = 0; i < count; i++) {
-            struct timeline_entry entry = {i, pass, .ready = NAN};
-            node = run_instruction(simulation, node, front_end / later(slots, 1), &entry);
-            if (records_timeline && pass < SHOWN_PASSES)
-                *ARRAY_PUSH(&prediction->timeline) = entry;
-        }
-    }
+    return simulation;
+}
+
+static const char *cause_of(const struct simulation *simulation)
+{
+    static const char *const causes[BUFFER_COUNT + SCHEDULER_COUNT] = {
+        "the reorder buffer fills", "the integer registers run out", "the vector registers run out",
+        "the store queue fills",    "the integer scheduler fills",   "the vector scheduler fills",
+        "the load scheduler fills"};
     size_t worst = 0;
     for (size_t i = 0; i < COUNT_OF(causes); i++)
         worst = simulation->stalls[i] > simulation->stalls[worst] ? i : worst;
-    workspace->stall = causes[worst];
-    return (simulation->retired - halfway) / half;
+    return simulation->stalls[worst] > 0 ? causes[worst] : "uops wait for each other's ports";
+}
+
+struct limit simulate(struct workspace *workspace, bool records_timeline)
+{
+    size_t count = workspace->body->count;
+    size_t half =
+        count > LONGEST_REPEATED ? 1 : MAX(FEWEST_PASSES, INSTRUCTIONS_TO_RUN / count) / 2;
+    struct simulation *simulation = begin(workspace, 2 * half);
+    size_t first_shown = 2 * half - MIN(SHOWN_PASSES, half);
+    double halfway = 0;
+    double start = 0; /* of the timeline */
+    for (size_t pass = 0; pass < 2 * half; pass++) {
+        halfway = pass == half ? simulation->retired : halfway;
+        for (size_t i = 0, node = 0; i < count; i++) {
+            struct timeline_entry entry = {i, (unsigned)pass, .ready = NAN};
+            node = run_instruction(simulation, node, &entry);
+            start = pass == first_shown && i == 0 ? entry.dispatched : start;
+            if (records_timeline && pass >= first_shown)
+                *ARRAY_PUSH(&workspace->prediction->timeline) =
+                    (struct timeline_entry){i,
+                                            (unsigned)(pass - first_shown),
+                                            entry.dispatched - start,
+                                            entry.ready - start,
+                                            entry.issued - start,
+                                            entry.finished - start,
+                                            entry.retired - start,
+                                            entry.ports};
+        }
+    }
+    return (struct limit){LIMIT_SCHEDULING, (simulation->retired - halfway) / (double)half,
+                          cause_of(simulation)};
+}
+
+/* By Little's law, the uops that wait at any time are their waits in a pass over its cycles. */
+bool simulation_can_matter(struct workspace *workspace, double cycles)
+{
+    enum {
+        FEW_VECTOR_UOPS = 2
+    };
+    const struct loop_body *body = workspace->body;
+    double *finished = workspace_scratch(workspace, workspace->nodes.count * sizeof *finished);
+    double waits = 0;
+    unsigned vector_uops = 0;
+    ARRAY_EACH(node, &workspace->nodes) {
+        const struct loop_instruction *own = &body->instructions[node->instruction];
+        double *time = &finished[node - workspace->nodes.items];
+        *time = node->latency;
+        for (uint32_t i = 0; i < node->edge_count; i++) {
+            const struct edge *edge = &workspace->edges.items[node->first_edge + i];
+            *time = later(*time, edge->passes == 0 ? finished[edge->from] + edge->cycles : 0);
+        }
+        if (own->is_taken)
+            return true;
+        waits += node->kind == NODE_OPERATION ? *time : 0;
+        vector_uops += node->kind == NODE_OPERATION && own->is_vector && own->store.size == 0;
+    }
+    const double *facts = workspace->machine->facts;
+    return vector_uops > FEW_VECTOR_UOPS ||
+           waits > 0.6 * cycles * fmin(facts[FACT_INTEGER_SCHEDULER], facts[FACT_LOAD_SCHEDULER]);
 }

@@ -45,11 +45,8 @@ struct workspace {
     ARRAY(struct node) nodes;      /* in program order */
     ARRAY(struct edge) edges;
     double load_latency;
-    double failed_loads; /* in a pass, whose forwarding fails */
-    bool is_paced;       /* the scheduler is taken not to be full */
-    const char *stall;   /* what held up the simulation most */
-    uint64_t scarce_ports;
-    double operation_issued;
+    double failed_loads;   /* in a pass, whose forwarding fails */
+    bool is_paced;         /* the scheduler is taken not to be full */
     struct buffer scratch; /* for one step at a time */
 };
 
@@ -66,8 +63,10 @@ void front_end_add_limits(struct workspace *workspace);
 void memory_add_limits(struct workspace *workspace);
 /* The cycles a pass of the slowest chain. */
 double chain_find(struct workspace *workspace, bool lists_links);
-/* The cycles of a pass in the steady state. */
-double simulate(struct workspace *workspace, bool records_timeline);
+/* False if a loop whose limits allow so many cycles is too simple to take more. */
+bool simulation_can_matter(struct workspace *workspace, double cycles);
+/* The cycles of a pass in the steady state, and what held up dispatch most. */
+struct limit simulate(struct workspace *workspace, bool records_timeline);
 void pressure_spread(struct workspace *workspace);
 
 /* The node whose result this one has, through any eliminated moves. */

@@ -26,6 +26,13 @@ bool text_equal(const char *left, const char *right)
     return strcmp(left, right) == 0;
 }
 
+bool text_is_one_of(const char *text, const char *const *names)
+{
+    while (*names && !text_equal(text, *names))
+        names++;
+    return *names;
+}
+
 bool text_starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;

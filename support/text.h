@@ -13,6 +13,8 @@ char *text_duplicate(const char *text) __attribute__((returns_nonnull));
 /* Copies as much as fits, and always ends with a NUL. */
 void text_copy(char *target, size_t size, const char *text);
 bool text_equal(const char *left, const char *right);
+/* `names` ends with NULL. */
+bool text_is_one_of(const char *text, const char *const *names);
 bool text_starts_with(const char *text, const char *prefix);
 /* `*` and `?` are wildcards and everything else is literal, in any letter case. Brackets are
  * literal because form names contain them. */

@@ -161,6 +161,8 @@ bool form_locks_memory(const struct form *form);
 /* The widest vector that it works on, which may be in memory alone. */
 uint16_t form_widest_vector(const struct form *form);
 bool form_uses_file(const struct form *form, enum register_file file);
+bool form_has_immediate(const struct form *form);
+bool operand_is_gpr(const struct operand *operand);
 bool operand_is_encoded_register(const struct operand *operand);
 /* Whether both are parts of one register that the opcode implies, such as al and ax. */
 bool operands_share_fixed_register(const struct operand *left, const struct operand *right);

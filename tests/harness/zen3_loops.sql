@@ -41,7 +41,10 @@ UPDATE pairs SET is_eliminated = 1 WHERE form_id = (SELECT id FROM forms WHERE f
 
 CREATE TEMP TABLE facts (name, value);
 INSERT INTO facts VALUES ('dispatch_width', 6), ('reorder_buffer', 256), ('l1_latency', 4),
-    ('store_forwarding', 5), ('taken_branches_per_cycle', 1), ('fuses_dec_jcc', 1);
+    ('store_forwarding', 5), ('taken_branches_per_cycle', 1), ('fuses_dec_jcc', 1),
+    ('fuses_cmp_jcc', 1), ('stack_engine', 1), ('loop_cycles', 1);
 INSERT INTO core_recipes (run_id, name, position, experiment, unit, method, x_unit)
 SELECT 1, name, rowid, '', '', 'rate', '' FROM facts;
-INSERT INTO core_facts (run_id, name, value, unit, status) SELECT 1, name, value, '', 'ok' FROM facts
+INSERT INTO core_facts (run_id, name, value, unit, status) SELECT 1, name, value, '', 'ok' FROM facts;
+INSERT INTO core_points (run_id, fact, is_baseline, x, cycles, readings, wanted)
+VALUES (1, 'loop_cycles', 0, 2, 1, 3, 0)

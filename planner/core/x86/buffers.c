@@ -129,6 +129,23 @@ static void build_load_scheduler(struct core_point *point)
     EMIT(point->snippet, "and r32, r32", .registers = {RAX, RCX});
 }
 
+/* The slow chain is of integer multiplications here, so the vector side need only take the waiting
+ * instructions off the front end's hands, and need not schedule them. */
+static void build_vector_backlog(struct core_point *point)
+{
+    enum {
+        MULTIPLICATIONS = 2 * CHAIN_LENGTH
+    };
+    struct snippet *snippet = point->snippet;
+    code_repeat(point, await_vector, 1, point->x);
+    EMIT(snippet, "mov r64, r64", .registers = {RCX, RDX});
+    EMIT(snippet, "mov r64, r64", .registers = {RDX, RAX});
+    for (unsigned i = 0; i < MULTIPLICATIONS; i++)
+        EMIT(snippet, "imul r64, r64", .registers = {RCX, RCX});
+    EMIT(snippet, "mov r64, r64", .registers = {RAX, RCX});
+    EMIT(snippet, "vmovq xmm, r64", .registers = {RESULT, RAX});
+}
+
 #define KNEE(name, build, limit, ...)                                                              \
     {                                                                                              \
         name, "entries", METHOD_KNEE, build, AXIS("entries", 1, __VA_ARGS__), .parameter = 1.5,    \
@@ -144,6 +161,7 @@ const struct core_fact buffer_facts[] = {
     BUFFER("store_queue", build_store_queue, 8, 32, 48, 68, 96, 144, 208),
     BUFFER("integer_scheduler", build_integer_scheduler, 8, 32, 48, 68, 96, 144, 208),
     BUFFER("vector_scheduler", build_vector_scheduler, 8, 32, 48, 68, 96, 144, 208),
+    BUFFER("vector_backlog", build_vector_backlog, 8, 32, 48, 68, 96, 144, 208, 288),
     BUFFER("load_scheduler", build_load_scheduler, 8, 20, 32, 48, 68, 96, 144, 208),
     {0},
 };

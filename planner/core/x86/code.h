@@ -13,6 +13,7 @@ enum {
     GROUP_SLOTS = 8,
     /* For code_move. The places below are those of the facts about branches. */
     FIRST_PLACE_OF_LOOPS = 70,
+    FIRST_PLACE_OF_SPLIT_LOOPS = 100,
 };
 
 #define AT(register, offset)                                                                       \

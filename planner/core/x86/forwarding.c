@@ -61,6 +61,28 @@ static void build_renaming(struct core_point *point)
     code_load(snippet, 8, BASE, 0);
 }
 
+/* The same, where the pointer steps on between the store and the load. */
+static void build_moving_renaming(struct core_point *point)
+{
+    enum {
+        TRIPS = 8,
+        WORD = 8
+    };
+    struct snippet *snippet = point->snippet;
+    if (point->is_baseline) {
+        build_renaming(point);
+        return;
+    }
+    code_add_memory(snippet);
+    code_store(snippet, WORD, BASE, WORD);
+    EMIT(snippet, "add r64, imm8", .registers = {BASE}, .immediate = WORD);
+    code_load(snippet, WORD, BASE, 0);
+    snippet->unroll = TRIPS;
+    snippet->traits |= JOB_KEEPS_UNROLL;
+    snippet->current = &snippet->rewind;
+    EMIT(snippet, "mov r64, r64", .registers = {BASE, OTHER_BASE});
+}
+
 /* The same, relative to the instruction pointer, so that each copy has its own displacement. */
 static void build_relative_renaming(struct core_point *point)
 {
@@ -149,6 +171,8 @@ const struct core_fact forwarding_facts[] = {
     BY_SIZE(16, 32),
     {"memory_renaming", "boolean", METHOD_TEST, build_renaming, ONE_POINT, .parameter = 0.25},
     {"memory_renaming_relative", "boolean", METHOD_TEST, build_relative_renaming, ONE_POINT,
+     .parameter = 0.25},
+    {"memory_renaming_moving", "boolean", METHOD_TEST, build_moving_renaming, ONE_POINT,
      .parameter = 0.25},
     {"store_forwarding_failure_interval", "cycles", METHOD_LEAST, build_independent_failures,
      ONE_POINT},

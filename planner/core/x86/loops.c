@@ -33,6 +33,18 @@ static void build_loop(struct core_point *point)
     point->snippet->traits |= JOB_KEEPS_UNROLL;
 }
 
+/* The same, where x slots end one line and the branch begins the next. */
+static void build_split_loop(struct core_point *point)
+{
+    struct snippet *snippet = point->snippet;
+    code_move(snippet, FIRST_PLACE_OF_SPLIT_LOOPS + point->x);
+    for (unsigned i = 0; i < point->x; i++)
+        add_zeroing(snippet, i, 0);
+    snippet->state.code_address += LINE - snippet->body.code.size;
+    snippet->unroll = 1;
+    snippet->traits |= JOB_KEEPS_UNROLL;
+}
+
 /* Four bytes each, where the baseline has a register for the immediate. */
 static void build_two_constants(struct core_point *point)
 {
@@ -52,5 +64,8 @@ const struct core_fact loop_facts[] = {
     {"loop_cycles", "cycles", METHOD_CURVE, build_loop,
      AXIS("slots", 0, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22,
           23, 24, 25, 26, 27, 28)},
+    {"split_loop_cycles", "cycles", METHOD_CURVE, build_split_loop,
+     AXIS("slots in the first line", 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 16, 18, 20,
+          22, 24)},
     {0},
 };

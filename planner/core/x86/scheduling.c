@@ -37,6 +37,35 @@ static void build_loaded_pair(struct core_point *point)
     add_constant(snippet, RDX);
 }
 
+/* A pair, and a third uop that waits for its second. */
+static void build_later_link(struct core_point *point)
+{
+    add_constant(point->snippet, RAX);
+    EMIT(point->snippet, "xor r32, imm32", .registers = {RAX}, .immediate = CONSTANT);
+    add_comparison(point->snippet, point->is_baseline ? RCX : RAX);
+}
+
+/* Enough quick uops that no core's multiplier is the limit. */
+static void build_mixed_latencies(struct core_point *point)
+{
+    enum {
+        QUICK_UOPS = 5
+    };
+    if (point->is_baseline)
+        add_constant(point->snippet, RAX);
+    else
+        EMIT(point->snippet, "imul r32, r32, imm32", .registers = {RAX, RCX},
+             .immediate = CONSTANT);
+    for (int i = 0; i < QUICK_UOPS; i++)
+        add_constant(point->snippet, RDX);
+}
+
+static void build_vector_zeroing(struct core_point *point)
+{
+    EMIT(point->snippet, "xorps xmm, xmm", .registers = {0, 0});
+    snippet_lengthen(point->snippet, 0, FULL_RATE_LENGTH);
+}
+
 static void build_constants(struct core_point *point)
 {
     EMIT(point->snippet, point->x <= INT8_MAX ? "add r64, imm8" : "add r64, imm32",
@@ -47,7 +76,10 @@ const struct core_fact scheduling_facts[] = {
     {"dependent_pair_cycles", "cycles", METHOD_CURVE, build_pairs,
      AXIS("instructions apart", 0, 0, 1, 2, 4, 6, 8, 11)},
     {"loaded_pair_penalty", "cycles", METHOD_EXCESS, build_loaded_pair, ONE_POINT},
+    {"later_link_penalty", "cycles", METHOD_EXCESS, build_later_link, ONE_POINT},
+    {"mixed_latency_penalty", "cycles", METHOD_EXCESS, build_mixed_latencies, ONE_POINT},
     {"constant_chain_cycles", "cycles", METHOD_CURVE, build_constants,
      AXIS("constant", 0, 1, 16, 64, 256, 512, 1024, 4096)},
+    {"vector_dispatch_width", "per cycle", METHOD_RATE, build_vector_zeroing, ONE_POINT},
     {0},
 };

@@ -1,9 +1,9 @@
 #include "reports/analysis/x86/habits.h"
 
+#include "reports/analysis/x86/fusion.h"
 #include "support/text.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 static double load_latency(struct machine *machine, const char *name, const char *source)
@@ -21,7 +21,8 @@ void habits_learn(struct habits *habits, struct machine *machine)
     double scaled = load_latency(machine, "mov r64, m64 [base+index*scale]", "op2.index");
     double indexed = load_latency(machine, "mov r64, m64 [base+index]", "op2.index");
     const struct machine_form *move = machine_find(machine, "mov r32, r32");
-    if (isnan(machine->slot_cycles))
+    bool knows_width = !isnan(machine->slot_cycles);
+    if (!knows_width)
         machine->slot_cycles = move ? move->throughput : NAN;
     if (isnan(machine->load_latency))
         machine->load_latency = fmax(0, plain);
@@ -35,86 +36,30 @@ void habits_learn(struct habits *habits, struct machine *machine)
         .renames = isnan(renames) ? renamed < plain / 2 : renames > 0,
         .renames_stack = machine_fact(machine, "store_forwarding_push_pop") < plain / 2,
         .renames_relative = machine_fact(machine, "memory_renaming_relative") > 0,
+        .renames_moving = machine_fact(machine, "memory_renaming_moving") > 0,
         .splits_indexed = machine_fact(machine, "splits_indexed_operand") > 0,
         .splits_relative_immediate = machine_fact(machine, "splits_relative_immediate") > 0,
         .constants_take_entry = machine_fact(machine, "two_constants_take_entry") > 0,
         .syncs_form_chain = machine_fact(machine, "stack_sync_interval") > 0.9,
+        .knows_width = knows_width,
+        .knows_fusion = !isnan(machine_fact(machine, "fuses_cmp_jcc")),
+        .knows_stack = !isnan(machine_fact(machine, "stack_engine")),
+        .fuses_no_operations = machine_fact(machine, "fuses_add_nop") > 0,
         .fuses_moves = machine_fact(machine, "fuses_mov_add") > 0,
         .scaled_latency = round(fmax(0, scaled - plain)),
         .indexed_latency = round(fmax(0, indexed - plain))};
 }
 
-static bool is_one_of(const char *mnemonic, const char *const *names)
+static bool adds_constant(const struct decoded_instruction *decoded)
 {
-    while (*names && !text_equal(mnemonic, *names))
-        names++;
-    return *names;
-}
-
-static bool has_immediate(const struct form *form)
-{
-    for (size_t i = 0; i < form->operand_count; i++)
-        if (form->operands[i].kind == OPERAND_IMMEDIATE)
-            return true;
-    return false;
-}
-
-static bool fuses_with_branch(const struct machine *machine, const struct form *first,
-                              const struct form *branch)
-{
-    bool is_test = text_equal(first->mnemonic, "test") || text_equal(first->mnemonic, "and");
-    bool compares = text_equal(first->mnemonic, "test") || text_equal(first->mnemonic, "cmp");
-    const struct operand *memory = form_explicit_address(first);
-    if (!branch->flags_read || branch->flags_read & ~first->flags_written ||
-        (memory && (memory->writes || first->shape & SHAPE_RIP)))
+    static const char *const steps[] = {"inc", "dec", NULL};
+    static const char *const sums[] = {"add", "sub", NULL};
+    const struct form *form = &decoded->form;
+    if (form->operand_count == 0 || !operand_is_gpr(&form->operands[0]))
         return false;
-    char fact[2 * FORM_NAME_SIZE];
-    snprintf(fact, sizeof fact, "fuses_%s_jcc", first->mnemonic);
-    double fuses = machine_fact(machine, fact);
-    bool tests_one_odd_flag = branch->flags_read == FLAG_SF || branch->flags_read == FLAG_OF ||
-                              branch->flags_read == FLAG_PF;
-    /* Without the facts, only what every core fuses. */
-    return (isnan(fuses) ? compares : fuses > 0) &&
-           (is_test || !tests_one_odd_flag || machine_fact(machine, "fuses_cmp_js") > 0) &&
-           (!memory || machine_fact(machine, has_immediate(first) ? "fuses_cmp_memory_immediate_jcc"
-                                                                  : "fuses_cmp_memory_jcc") > 0);
-}
-
-static bool is_gpr(const struct operand *operand)
-{
-    return operand->kind == OPERAND_REGISTER && operand->file == FILE_GPR;
-}
-
-/* Together they are one instruction with a destination of its own. */
-static bool fuses_with_move(const struct machine *machine, const struct form *move,
-                            const struct form *next)
-{
-    static const char *const sums[] = {"add", "sub", "and", "or", "xor", "inc", "dec", "not", NULL};
-    static const char *const shifts[] = {"shl", "shr", "sar", NULL};
-    const struct operand *target = &move->operands[0];
-    if (!text_equal(move->mnemonic, "mov") || !is_gpr(target) || !is_gpr(&move->operands[1]) ||
-        target->register_bits < 32 || !is_gpr(&next->operands[0]) ||
-        next->operands[0].number != target->number ||
-        next->operands[0].register_bits != target->register_bits || form_explicit_address(next) ||
-        (next->operand_count > 1 && is_gpr(&next->operands[1]) &&
-         next->operands[1].number == target->number))
-        return false;
-    return is_one_of(next->mnemonic, sums) ||
-           (is_one_of(next->mnemonic, shifts) && machine_fact(machine, "fuses_mov_shift") > 0);
-}
-
-static void fuse(const struct habits *habits, const struct decoded_instruction *decoded,
-                 struct loop_instruction *instructions, size_t count)
-{
-    for (size_t i = count; i-- > 1;) {
-        const struct form *first = &decoded[i - 1].form;
-        const struct form *second = &decoded[i].form;
-        instructions[i - 1].is_fused =
-            !instructions[i].is_fused &&
-            (second->branch == BRANCH_CONDITIONAL
-                 ? fuses_with_branch(habits->machine, first, second)
-                 : habits->fuses_moves && fuses_with_move(habits->machine, first, second));
-    }
+    if (text_equal(form->mnemonic, "lea"))
+        return decoded->address.base == form->operands[0].number && !(form->shape & SHAPE_INDEX);
+    return text_is_one_of(form->mnemonic, form_has_immediate(form) ? sums : steps);
 }
 
 /* Pushes and pops only change an offset in the front end. Any other use of rsp, but as an address,
@@ -200,7 +145,7 @@ static void split(const struct habits *habits, const struct decoded_instruction 
     bool has_own_destination = form->operands[0].writes && !form->operands[0].reads;
     bool has_three = form->operand_count > 2 && form->operands[2].position == 3;
     if (form->shape & SHAPE_RIP)
-        instruction->extra_slots += habits->splits_relative_immediate && has_immediate(form);
+        instruction->extra_slots += habits->splits_relative_immediate && form_has_immediate(form);
     else if (form->shape & SHAPE_INDEX && memory->reads)
         instruction->extra_slots +=
             habits->splits_indexed && (has_own_destination || has_three || memory->writes);
@@ -216,11 +161,41 @@ void habits_apply(const struct habits *habits, const struct decoded_instruction 
                 shape & SHAPE_SCALE ? habits->scaled_latency : habits->indexed_latency;
         if (habits->constants_take_entry && decoded[i].kind != KIND_NO_OPERATION)
             instructions[i].constants = (uint8_t)(((shape & (SHAPE_DISP8 | SHAPE_DISP32)) != 0) +
-                                                  has_immediate(&decoded[i].form));
+                                                  form_has_immediate(&decoded[i].form));
+        instructions[i].only_steps = habits->renames_moving && adds_constant(&decoded[i]);
         spell_accesses(habits, &decoded[i], &instructions[i]);
         split(habits, &decoded[i], &instructions[i]);
     }
-    fuse(habits, decoded, instructions, count);
+    fusion_apply(habits, decoded, instructions, count);
     if (habits->has_stack_engine)
         synchronise_stack(habits, decoded, instructions, count);
+}
+
+static void note_gap(assumption_list *assumptions, enum assumption_kind kind, int instruction,
+                     const char *what, const char *guess)
+{
+    assumption_add(assumptions, kind, instruction,
+                   "%s not measured: %s; `opsweep core` measures that", what, guess)
+        ->is_about_rates = true;
+}
+
+void habits_note_gaps(const struct habits *habits, const struct decoded_instruction *decoded,
+                      size_t count, assumption_list *assumptions)
+{
+    if (!habits->knows_width)
+        note_gap(assumptions, ASSUMED_FACT, WHOLE_LOOP, "the core's width was",
+                 isnan(habits->machine->slot_cycles) ? "it has no limit"
+                                                     : "it is the rate of moves");
+    if (habits->machine->curves[CURVE_LOOP].count == 0)
+        note_gap(assumptions, ASSUMED_DATA, WHOLE_LOOP, "fetching and the buffers were",
+                 "they set no limit");
+    for (size_t i = 0; i < count && !(habits->knows_fusion && habits->knows_stack); i++) {
+        if (!habits->knows_fusion && i > 0 && decoded[i].form.branch == BRANCH_CONDITIONAL &&
+            decoded[i].form.flags_read & decoded[i - 1].form.flags_written)
+            note_gap(assumptions, ASSUMED_FACT, (int)i, "fusion was",
+                     "only cmp and test fuse with a branch");
+        if (!habits->knows_stack && decoded[i].kind == KIND_STACK)
+            note_gap(assumptions, ASSUMED_FACT, (int)i, "the stack engine was",
+                     "pushes and pops do not wait for rsp");
+    }
 }

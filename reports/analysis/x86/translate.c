@@ -5,6 +5,7 @@
 #include "reports/analysis/x86/habits.h"
 #include "reports/analysis/x86/operands.h"
 #include "reports/analysis/x86/passes.h"
+#include "reports/analysis/x86/stand_ins.h"
 #include "support/text.h"
 
 #include <math.h>
@@ -55,13 +56,14 @@ static void set_direction(struct form *form, bool is_taken)
     form->is_taken = is_taken;
 }
 
-static void find_form(struct translator *translator, struct form *form,
+static void find_form(struct translator *translator, struct decoded_instruction *decoded,
                       struct loop_instruction *instruction)
 {
+    struct form *form = &decoded->form;
     const struct catalogue_entry *entry = recognise_nearest_form(form);
     if (entry)
         text_copy(form->name, sizeof form->name, entry->name);
-    instruction->form = machine_find(translator->machine, form->name);
+    instruction->form = stand_in_for(translator->machine, decoded);
     if (!instruction->form)
         assumption_add(&translator->assumptions, ASSUMED_FORM,
                        (int)(instruction - translator->instructions.items),
@@ -85,7 +87,7 @@ static bool decode_all(struct translator *translator, struct error *error)
                            "data decides the branch at %#llx: always %s, and never mispredicted",
                            (unsigned long long)step->listed_at,
                            step->is_taken ? "taken" : "not taken");
-        find_form(translator, &decoded->form, instruction);
+        find_form(translator, decoded, instruction);
     }
     return true;
 }
@@ -122,6 +124,8 @@ bool translator_read(struct translator *translator, const struct pass_code *pass
     }
     habits_apply(&translator->habits, translator->decoded.items, translator->instructions.items,
                  translator->instructions.count);
+    habits_note_gaps(&translator->habits, translator->decoded.items, translator->decoded.count,
+                     &translator->assumptions);
     *body = (struct loop_body){translator->instructions.items, translator->instructions.count,
                                .register_name = operands_register_name,
                                .assumptions = &translator->assumptions};

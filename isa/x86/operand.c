@@ -15,3 +15,16 @@ void operand_write_name(const struct operand *operand, char name[OPERAND_NAME_SI
     else
         snprintf(name, OPERAND_NAME_SIZE, "mem[%s]", gpr_name(operand->number));
 }
+
+bool form_has_immediate(const struct form *form)
+{
+    for (size_t i = 0; i < form->operand_count; i++)
+        if (form->operands[i].kind == OPERAND_IMMEDIATE)
+            return true;
+    return false;
+}
+
+bool operand_is_gpr(const struct operand *operand)
+{
+    return operand->kind == OPERAND_REGISTER && operand->file == FILE_GPR;
+}
