@@ -5,7 +5,8 @@ SELECT id, uarch, kind = 'import' FROM runs WHERE id IN (SELECT cpu FROM scope);
 -- For mode ?1, the forms in the JSON list ?2, or all. A user's snippet has one time for both modes.
 WITH wanted AS MATERIALIZED (SELECT value AS form, min(key) AS position FROM json_each(?2) GROUP BY 1),
 chosen AS (
-    SELECT results.*, position, ?1 = 'latency' AND runs.kind != 'measure' AS is_chain
+    SELECT results.*, position, ?1 = 'latency' AND runs.kind != 'measure' AS is_chain,
+           runs.ssbd AS has_ssbd
     FROM scope_summary AS results
     JOIN runs ON runs.id = results.run_id
     LEFT JOIN wanted ON wanted.form = results.form
@@ -32,6 +33,7 @@ SELECT form, encoding, mnemonic IS NULL, skip_reason IS NOT NULL,
                   '; the measurement ' || iif(own_status = 'failed', 'failed in part', 'did not settle')
                   || coalesce(': ' || own_reason, ''), '')
               || iif(?1 = 'uops', coalesce('; ports ' || sourced.ports, ''), '')
+              || iif(has_ssbd, '; measured with Speculative Store Bypass Disable on', '')
               || coalesce('; ' || note, ''), 3),
        ports_id, sourced.job_id, coalesce(unroll * coalesce(body_instructions, copies), 1)
 FROM sourced

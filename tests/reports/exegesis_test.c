@@ -173,6 +173,9 @@ static void the_real_tool_analyses_our_files(void)
         CHECK_CONTAINS(text, "'ADD64rm RBX RBX RSI i_0x1 %noreg i_0x0 %noreg'");
         CHECK(!strstr(text, "lock add"));
     }
+    CHECK(!strstr(OUTPUT(EXPECT(0, "export", "--to", "exegesis")), "Store Bypass"));
+    test_sql("opsweep.db", "UPDATE runs SET ssbd = 1");
+    CHECK_CONTAINS(OUTPUT(EXPECT(0, "export", "--to", "exegesis")), "Store Bypass Disable on");
     EXPECT(2, "export", "--to", "csv", "--mode", "uops");
 }
 
