@@ -84,7 +84,7 @@ void pipeline_close(struct pipeline *pipeline)
     database_close(pipeline->database);
     core_share_close(&pipeline->share);
     cores_free(&pipeline->groups);
-    if (is_interrupted) {
+    if (is_interrupted && !pipeline->is_complete) {
         fflush(stdout);
         raise(interrupting_signal);
     }

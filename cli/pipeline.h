@@ -15,6 +15,7 @@ struct pipeline {
     long repeats;  /* of a sweep, if it is to be one of several */
     bool is_quiet; /* prints no progress */
     bool has_told_of_ssbd;
+    bool is_complete; /* the command has done all: running it again would start anew */
     /* Of the run in hand: */
     const struct core_group *group;
     struct meter_choice meter;
@@ -28,7 +29,8 @@ struct pipeline {
 bool pipeline_open(struct pipeline *pipeline, struct options *options, const char *path,
                    enum database_access access, struct error *error);
 bool pipeline_is_interrupted(void);
-/* If a signal interrupted the work, this ends the program by that signal once the file is safe. */
+/* If a signal came and `is_complete` is not set, this ends the program by that signal once the file
+ * is safe. */
 void pipeline_close(struct pipeline *pipeline);
 
 /* Takes up this machine's unfinished run of that kind with those settings (JSON) on the group's

@@ -203,6 +203,7 @@ static int run(int count, char **arguments)
     bool ok = pipeline_open(&pipeline, &options, options.database_path, DATABASE_CREATE, &error) &&
               sweep(&pipeline, repeats, &error);
     int status = command_finish(ok, &error);
+    pipeline.is_complete = status == EXIT_SUCCESS;
     pipeline_close(&pipeline);
     if (ok)
         warn_if_still_open(options.database_path);

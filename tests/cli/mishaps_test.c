@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -177,6 +178,20 @@ static void an_interrupted_series_ends_with_as_many_runs_as_were_asked_for(void)
     CHECK_TEXT(test_sql("all.db", "SELECT max(number) FROM repeats"), "5");
 }
 
+/* An open connection makes the sweep spend a tenth of a second on closing the file. */
+static void a_signal_after_the_last_run_is_no_interruption(void)
+{
+    struct database *other = database_open(DB, DATABASE_CREATE, &error);
+    database_integer(other, "run/exists", VALUES(1));
+    struct program sweep;
+    START(&sweep, "sweep", SMALL, "--repeat", "2");
+    for (struct stat output = {0}; output.st_size == 0 && is_running(&sweep); timer_sleep(1e-3))
+        fstat(sweep.output_file, &output);
+    kill(sweep.pid, SIGTERM);
+    finish(&sweep);
+    database_close(other);
+}
+
 static void errors_name_their_cause(void)
 {
     static const char *const cases[][2] = {
@@ -266,6 +281,7 @@ const struct test tests[] = {TEST(jobs_say_what_the_collector_must_allow_for),
                              TEST(signals_to_the_measuring_processes_cost_no_job),
                              TEST(two_sweeps_measure_on_different_cores),
                              TEST(an_interrupted_series_ends_with_as_many_runs_as_were_asked_for),
+                             TEST(a_signal_after_the_last_run_is_no_interruption),
                              TEST(errors_name_their_cause),
                              TEST(too_few_descriptors_are_named_and_cost_no_job),
                              TEST(a_small_stack_limit_does_no_harm),
