@@ -23,12 +23,16 @@ enum total {
 bool compare_blocks_choose(struct block_comparison *comparison, struct database *database,
                            int64_t run_id, bool is_asked_for)
 {
+    enum {
+        ID,
+        UARCH
+    };
     struct query *runs =
         database_query(database, "predictions/choose_run", VALUES(value_id(run_id), is_asked_for));
     comparison->run_id = 0;
     while (query_next(runs)) {
-        comparison->run_id = query_integer(runs, 0);
-        text_copy(comparison->mcpu, sizeof comparison->mcpu, query_text(runs, 1));
+        comparison->run_id = query_integer(runs, ID);
+        text_copy(comparison->mcpu, sizeof comparison->mcpu, query_text(runs, UARCH));
     }
     return comparison->run_id != 0;
 }
@@ -36,17 +40,21 @@ bool compare_blocks_choose(struct block_comparison *comparison, struct database 
 /* Their time says nothing of the CPU, and is so long that one of them would decide a mean. */
 static void mark_trapped(struct database *database)
 {
+    enum {
+        FORM_ID,
+        ENCODING
+    };
     struct target target;
     struct buffer code = {0};
     target_open(&target, NULL);
     struct query *blocks = database_query(database, "predictions/in_virtual_machine", NO_VALUES);
     while (query_next(blocks)) {
         buffer_clear(&code);
-        buffer_append_unhex(&code, query_text_or(blocks, 1, ""));
+        buffer_append_unhex(&code, query_text_or(blocks, ENCODING, ""));
         const char *mnemonic = trapped_find(&target, buffer_bytes(&code));
         if (mnemonic)
             database_execute(database, "predictions/set_trapped",
-                             VALUES(query_integer(blocks, 0), mnemonic));
+                             VALUES(query_integer(blocks, FORM_ID), mnemonic));
     }
     buffer_free(&code);
     target_close(&target);

@@ -69,14 +69,20 @@ static void append_listing(struct buffer *text, const char *heading, struct byte
 
 static void print_code(struct database *database, int64_t form_id)
 {
+    enum {
+        TITLE,
+        BODY,
+        SETUP,
+        REWIND
+    };
     struct buffer text = {0};
     struct query *jobs = database_query(database, "show/code", VALUES(form_id));
     while (query_next(jobs)) {
         buffer_append_text(&text, text.size == 0 ? "\n  Measured code\n    " : "    ");
-        buffer_append_printable(&text, query_text(jobs, 0));
-        append_listing(&text, "\n", query_bytes(jobs, 1));
-        append_listing(&text, "     before the loop:\n", query_bytes(jobs, 2));
-        append_listing(&text, "     at the end of each iteration:\n", query_bytes(jobs, 3));
+        buffer_append_printable(&text, query_text(jobs, TITLE));
+        append_listing(&text, "\n", query_bytes(jobs, BODY));
+        append_listing(&text, "     before the loop:\n", query_bytes(jobs, SETUP));
+        append_listing(&text, "     at the end of each iteration:\n", query_bytes(jobs, REWIND));
     }
     fputs(buffer_text(&text), stdout);
     buffer_free(&text);

@@ -32,18 +32,22 @@ struct worker_thread {
 static const struct core_group *find_group(struct database *database, int64_t run_id,
                                            const core_groups *groups, struct error *error)
 {
+    enum {
+        SIGNATURE,
+        CPU_MODEL
+    };
     const struct core_group *found = NULL;
     struct query *run = database_query(database, "collector/run_cpu", VALUES(run_id));
     error_set(error, "there is no run %lld", (long long)run_id);
     while (query_next(run)) {
         ARRAY_EACH(group, groups)
-            if (text_equal(group->cpu.signature, query_text(run, 0)))
+            if (text_equal(group->cpu.signature, query_text(run, SIGNATURE)))
                 found = group;
         error_set(error,
                   "run %lld was planned for %s (%s), and the cores here are %s (%s); collect it "
                   "on that CPU, with Speculative Store Bypass Disable (ssbd) as it was, or start a "
                   "run for this one with `opsweep sweep`",
-                  (long long)run_id, query_text(run, 1), query_text(run, 0),
+                  (long long)run_id, query_text(run, CPU_MODEL), query_text(run, SIGNATURE),
                   groups->items[0].cpu.brand, groups->items[0].cpu.signature);
     }
     return database_check(database, error) ? found : NULL;

@@ -2,6 +2,7 @@
 
 #include "collector/owner.h"
 
+#include <assert.h>
 #include <fcntl.h>
 #include <time.h>
 #include <unistd.h>
@@ -40,6 +41,7 @@ static void open_share(struct core_share *share)
 
 void core_share_request(struct core_share *share, const cpu_numbers *cpus, size_t limit)
 {
+    assert(limit >= 1 && limit <= cpus->count);
     if (!share->is_open)
         open_share(share);
     if (limit == share->own.limit && cores_are_same(cpus, &share->cpus))

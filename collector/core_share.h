@@ -25,7 +25,7 @@ struct core_share {
     cpu_numbers cpus, physical; /* that it wants, and the core of each */
 };
 
-/* Asks for at most `limit` of the CPUs, in place of any earlier request. */
+/* Asks for `limit` of the CPUs, from one to all, in place of any earlier request. */
 void core_share_request(struct core_share *share, const cpu_numbers *cpus, size_t limit);
 /* Sets `cpus` to those that are now this process's: at least one, and all if it is alone. */
 void core_share_read(const struct core_share *share, cpu_numbers *cpus);

@@ -11,6 +11,7 @@ struct host {
     char microcode[32]; /* empty if the kernel does not say */
 };
 
+/* Leaves empty what the kernel does not tell. */
 void host_read(struct host *host);
 /* The result borrows from the arguments. The caller adds the kind and the settings. */
 struct run_record host_describe_run(const struct host *host, const struct cpu *cpu,

@@ -19,6 +19,7 @@ struct reference {
     double probe;           /* cycles per instruction */
 };
 
+/* Takes a few microseconds. An interrupt can make either figure anything, even negative. */
 struct reference reference_measure(enum probe probe);
 /* Multiplies vectors of 256 or 512 bits as densely as the core can, for about as long as a sample
  * takes, and returns the ticks. No instruction of that width asks the core for more power. */

@@ -3,6 +3,7 @@
 #include "support/memory.h"
 #include "support/timer.h"
 
+#include <assert.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/param.h>
@@ -55,6 +56,7 @@ static size_t drop_mishap(const struct runner_reply *replies, size_t count, stru
 size_t station_run(struct station *station, const struct runner_request *requests, size_t count,
                    const struct meter_request *meter, struct error *error)
 {
+    assert(count > 0);
     if (!station->replies)
         station->replies = memory_allocate(ORDER_MAX_JOBS, sizeof *station->replies);
     struct runner_batch batch = {requests, MIN(count, ORDER_MAX_JOBS), meter, &station->patience,

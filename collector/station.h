@@ -15,6 +15,7 @@ struct station {
 
 extern double station_pause_seconds; /* grows by this with each mishap; tests shorten it */
 
+/* On an interrupt, or when its crew ends or regroups. */
 bool station_must_stop(const struct station *station);
 /* As runner_link_run, but gets past a lost runner, a failed fork and a signal from outside. Returns
  * 0 only if the station must stop or the machine cannot measure, and neither may be written down as

@@ -15,13 +15,17 @@ void helper_set_free(struct helper_set *set)
 
 static const helper_list *read_choices(struct plan *plan)
 {
+    enum {
+        FAMILY,
+        CANDIDATE
+    };
     struct helper_set *set = &plan->helpers;
     if (!set->has_choices) {
         struct query *rows =
             database_query(plan->database, "latency/later_choices", VALUES(plan->run_id));
         while (query_next(rows))
-            *ARRAY_PUSH(&set->choices) = helper_of_family((uint32_t)query_integer(rows, 0),
-                                                          (unsigned)query_integer(rows, 1));
+            *ARRAY_PUSH(&set->choices) = helper_of_family((uint32_t)query_integer(rows, FAMILY),
+                                                          (unsigned)query_integer(rows, CANDIDATE));
         set->has_choices = true;
     }
     return &set->choices;

@@ -86,12 +86,19 @@ static void add_variants(struct plan *plan, const struct subject *subject, int64
 
 static void plan_layouts(struct plan *plan)
 {
+    enum {
+        ID,
+        FORM,
+        THROUGHPUT,
+        LATENCY
+    };
     struct query *forms = database_query(plan->database, "planner/measured", VALUES(plan->run_id));
     while (query_next(forms)) {
         struct subject subject;
-        subject_init(&subject, &plan->target, query_text(forms, 1));
-        int64_t form_id = query_integer(forms, 0);
-        add_variants(plan, &subject, form_id, query_real(forms, 2), query_real(forms, 3));
+        subject_init(&subject, &plan->target, query_text(forms, FORM));
+        int64_t form_id = query_integer(forms, ID);
+        add_variants(plan, &subject, form_id, query_real(forms, THROUGHPUT),
+                     query_real(forms, LATENCY));
     }
 }
 
@@ -103,17 +110,22 @@ static void plan_remeasurements(struct plan *plan)
 /* The fastest layout again, wherever it did not settle or no other job has come near it. */
 static void plan_confirmations(struct plan *plan)
 {
+    enum {
+        ID,
+        FORM,
+        VARIANT
+    };
     struct query *forms =
         database_query(plan->database, "planner/unconfirmed", VALUES(plan->run_id));
     while (query_next(forms)) {
         struct subject subject;
         struct job_code code;
-        enum throughput_variant variant = variant_named(query_text(forms, 2));
-        subject_init(&subject, &plan->target, query_text(forms, 1));
+        enum throughput_variant variant = variant_named(query_text(forms, VARIANT));
+        subject_init(&subject, &plan->target, query_text(forms, FORM));
         throughput_build(plan_new_snippet(plan), &subject, "ordinary", variant, &code, NULL);
         code.traits |= plan->round > 0 ? JOB_NEEDS_PRECISION : 0;
         for (unsigned i = 0; i <= plan->round; i++)
-            add_variant(plan, query_integer(forms, 0), variant, "ordinary", &code);
+            add_variant(plan, query_integer(forms, ID), variant, "ordinary", &code);
     }
 }
 

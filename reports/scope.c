@@ -19,11 +19,15 @@ void scope_fill(struct database *database, int64_t run_id, unsigned extras)
 
 static void mention_unfinished_run(struct database *database)
 {
+    enum {
+        ID,
+        IS_THIS_VERSION
+    };
     struct query *runs = database_query(database, "scope/unfinished_run", VALUES(OPSWEEP_VERSION));
     while (query_next(runs))
         fprintf(stderr, "opsweep: run %s is unfinished, so some of its results are missing; %s\n",
-                query_text(runs, 0),
-                query_integer(runs, 1)
+                query_text(runs, ID),
+                query_integer(runs, IS_THIS_VERSION)
                     ? "the command that began it resumes it"
                     : "another version began it, so `opsweep sweep` starts anew");
 }

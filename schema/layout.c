@@ -14,16 +14,23 @@ static struct layout_table *find_table(const struct layout *layout, const char *
 static void read_columns(const struct layout *layout, struct layout_table *table,
                          struct database *database)
 {
+    enum {
+        NAME,
+        NUMBERED_BY,
+        IS_REQUIRED,
+        IS_ID
+    };
     size_t id = SIZE_MAX;
     size_t owner = SIZE_MAX;
     struct query *rows = database_query(database, "merge/columns", VALUES(table->name));
     for (size_t i = 0; query_next(rows); i++) {
-        struct layout_table *numbered_by = find_table(layout, query_text(rows, 1));
+        struct layout_table *numbered_by = find_table(layout, query_text(rows, NUMBERED_BY));
         *ARRAY_PUSH(&table->columns) =
-            (struct layout_column){text_duplicate(query_text(rows, 0)), numbered_by};
-        if (query_integer(rows, 3))
+            (struct layout_column){text_duplicate(query_text(rows, NAME)), numbered_by};
+        if (query_integer(rows, IS_ID))
             id = i;
-        else if (numbered_by && numbered_by != table && query_integer(rows, 2) && owner == SIZE_MAX)
+        else if (numbered_by && numbered_by != table && query_integer(rows, IS_REQUIRED) &&
+                 owner == SIZE_MAX)
             owner = i;
     }
     table->id = id < table->columns.count ? &table->columns.items[id] : NULL;

@@ -99,13 +99,17 @@ static int64_t last_id(const struct merge *merge, const struct layout_table *tab
 /* A run is known by its uid. A copy that has got further replaces ours, under the same id. */
 static void map_runs(struct merge *merge, const struct layout_table *table)
 {
+    enum {
+        ID,
+        UID
+    };
     int64_t last = last_id(merge, table);
     struct query *runs = database_query(merge->source, "merge/runs", NO_VALUES);
     while (query_next(runs)) {
         struct id_change *run = ARRAY_PUSH(map_of(merge, table));
         *run = (struct id_change){
-            query_integer(runs, 0),
-            database_integer(merge->target, "merge/find_run", VALUES(query_text(runs, 1))), true};
+            query_integer(runs, ID),
+            database_integer(merge->target, "merge/find_run", VALUES(query_text(runs, UID))), true};
         if (!run->new) {
             run->new = ++last;
             merge->counts->added++;
@@ -124,18 +128,24 @@ static void map_runs(struct merge *merge, const struct layout_table *table)
 /* A model may be made long after its run was merged. Of two with one label, the newer stays. */
 static void map_models(struct merge *merge, const struct layout_table *table)
 {
+    enum {
+        ID,
+        RUN_ID,
+        LABEL,
+        CREATED_AT
+    };
     int64_t last = last_id(merge, table);
     struct query *models = database_query(merge->source, "merge/models", NO_VALUES);
     while (query_next(models)) {
         const struct id_change *run =
-            look_up(map_of(merge, table->owner->numbered_by), query_integer(models, 1));
+            look_up(map_of(merge, table->owner->numbered_by), query_integer(models, RUN_ID));
         struct values key =
-            VALUES(run ? run->new : 0, query_text(models, 2), query_text(models, 3));
+            VALUES(run ? run->new : 0, query_text(models, LABEL), query_text(models, CREATED_AT));
         if (!run || database_integer(merge->target, "merge/has_model", key))
             continue;
         merge->has_deleted |= database_execute(merge->target, "merge/remove_model", key) > 0;
         *ARRAY_PUSH(map_of(merge, table)) =
-            (struct id_change){query_integer(models, 0), ++last, true};
+            (struct id_change){query_integer(models, ID), ++last, true};
         merge->counts->models++;
     }
 }

@@ -24,6 +24,7 @@ double database_real(struct database *database, const char *name, struct values 
 /* Prepares one statement that a user wrote. It fails unless the statement only reads. */
 struct query *database_query_text(struct database *database, const char *sql);
 
+/* False after the last row, and after any failure of the database. */
 bool query_next(struct query *query);
 /* Whether its database has a failure that nobody has checked yet. */
 bool query_has_failed(const struct query *query);

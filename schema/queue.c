@@ -217,14 +217,21 @@ void claim_free(struct claim *claim)
 void queue_take_over(struct database *database, int64_t run_id,
                      bool (*is_gone)(const struct claim_owner *owner))
 {
+    enum {
+        TOKEN,
+        PID_SPACE,
+        PID,
+        PID_START,
+        HAS_EXPIRED
+    };
     ARRAY(int64_t) abandoned = {0};
     struct query *claims = database_query(database, "queue/claims", VALUES(run_id));
     while (query_next(claims)) {
-        struct claim_owner owner = {.pid = query_integer(claims, 2),
-                                    .pid_start = query_integer(claims, 3)};
-        text_copy(owner.pid_space, sizeof owner.pid_space, query_text(claims, 1));
-        if (query_integer(claims, 4) || is_gone(&owner))
-            *ARRAY_PUSH(&abandoned) = query_integer(claims, 0);
+        struct claim_owner owner = {.pid = query_integer(claims, PID),
+                                    .pid_start = query_integer(claims, PID_START)};
+        text_copy(owner.pid_space, sizeof owner.pid_space, query_text(claims, PID_SPACE));
+        if (query_integer(claims, HAS_EXPIRED) || is_gone(&owner))
+            *ARRAY_PUSH(&abandoned) = query_integer(claims, TOKEN);
     }
     ARRAY_EACH(token, &abandoned)
         release(database, *token);

@@ -54,6 +54,7 @@ void queue_take_over(struct database *database, int64_t run_id,
 int64_t queue_unfinished(struct database *database, int64_t run_id);
 /* Rejects the run's samples whose probe read above the limit, and reopens their jobs. */
 void queue_reject_shared(struct database *database, int64_t run_id, double probe_limit);
+/* Returns the run's jobs that did not settle to the queue, with their samples and no attempts. */
 void queue_reopen_unstable(struct database *database, int64_t run_id);
 /* Rejects a job's samples for `reason`, and returns it to the queue. */
 void queue_measure_again(struct database *database, int64_t job_id, const char *reason);

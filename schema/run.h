@@ -28,6 +28,7 @@ struct form_record {
     unsigned vector_bits, accesses;
 };
 
+/* Returns its id. It is unfinished until run_finish. */
 int64_t run_add(struct database *database, const struct run_record *run);
 /* The unfinished run that the same machine began with the same settings, or 0. */
 int64_t run_find_unfinished(struct database *database, const struct run_record *run);

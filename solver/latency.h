@@ -49,6 +49,8 @@ struct latency {
  * with evidence that has no chains. */
 void latency_add_chain(struct pair_evidence *evidence, const char *label,
                        const struct chain_result *chain);
+/* Chooses the chain that speaks for the pair, and takes its helpers off. `quality` is NULL only
+ * while there is no result and no doubt, and a doubt of that chain's makes it unstable. */
 struct latency latency_judge(const struct pair_evidence *evidence);
 /* Whether noise explains all that lies between `cycles`, found in a loop of `total`, and a whole
  * number. */

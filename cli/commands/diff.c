@@ -46,6 +46,10 @@ static struct database *open_named(char *name, const char *default_path, int64_t
 static bool choose_results(struct database *database, int64_t run_id, char letter,
                            struct error *error)
 {
+    enum {
+        COUNT,
+        DESCRIPTION
+    };
     const char *path = database_path(database);
     database_begin(database);
     if (run_id >= 0 && !database_integer(database, "run/exists", VALUES(run_id)))
@@ -58,8 +62,8 @@ static bool choose_results(struct database *database, int64_t run_id, char lette
     if (!query_next(cpus))
         return database_check(database, error);
     struct buffer description = {0};
-    buffer_append_printable(&description, query_text_or(cpus, 1, ""));
-    bool is_one = query_integer(cpus, 0) == 1;
+    buffer_append_printable(&description, query_text_or(cpus, DESCRIPTION, ""));
+    bool is_one = query_integer(cpus, COUNT) == 1;
     if (is_one)
         fprintf(stderr, "%c: %s, %s%s\n", letter, path, run_id < 0 ? "up to " : "",
                 buffer_text(&description));

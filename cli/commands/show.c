@@ -71,13 +71,17 @@ struct search {
 static bool add_matches(struct search *search, const char *pattern, const char *name,
                         const char *more_names)
 {
+    enum {
+        ID,
+        FORM
+    };
     size_t known = search->matches.count;
     struct query *forms =
         database_query(search->database, "show/forms",
                        VALUES(pattern, value_id(search->run_id), name, more_names));
     while (query_next(forms))
         *ARRAY_PUSH(&search->matches) =
-            (struct match){query_integer(forms, 0), text_duplicate(query_text(forms, 1))};
+            (struct match){query_integer(forms, ID), text_duplicate(query_text(forms, FORM))};
     return search->matches.count > known;
 }
 

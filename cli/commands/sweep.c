@@ -101,13 +101,20 @@ static void take_up_series(const struct pipeline *pipeline, struct outcome *outc
 
 static void summarise(struct pipeline *pipeline, double seconds, struct outcome *outcome)
 {
+    enum {
+        OK,
+        UNSTABLE,
+        FAILED,
+        SKIPPED,
+        EXAMPLE
+    };
     struct query *totals =
         database_query(pipeline->database, "sweep/totals", VALUES(pipeline->run_id));
     while (query_next(totals)) {
-        long long ok = query_integer(totals, 0);
-        long long unstable = query_integer(totals, 1);
-        long long failed = query_integer(totals, 2);
-        long long skipped = query_integer(totals, 3);
+        long long ok = query_integer(totals, OK);
+        long long unstable = query_integer(totals, UNSTABLE);
+        long long failed = query_integer(totals, FAILED);
+        long long skipped = query_integer(totals, SKIPPED);
         fprintf(stderr,
                 "Run %lld finished in %.1f s: %lld forms ok, %lld unstable, %lld failed, "
                 "%lld skipped.\n",
@@ -115,20 +122,25 @@ static void summarise(struct pipeline *pipeline, double seconds, struct outcome 
         add_run(outcome, pipeline->run_id);
         outcome->forms += ok + unstable + failed + skipped;
         outcome->doubtful += unstable + failed;
-        text_copy(outcome->example, sizeof outcome->example, query_text_or(totals, 4, ""));
+        text_copy(outcome->example, sizeof outcome->example, query_text_or(totals, EXAMPLE, ""));
     }
 }
 
 static void report_check(const struct pipeline *pipeline)
 {
+    enum {
+        MEAN_ERROR,
+        MIXES,
+        CONTRADICTED
+    };
     struct query *check =
         database_query(pipeline->database, "check/result", VALUES(pipeline->run_id));
     while (query_next(check)) {
         fprintf(stderr, "Self-check: it predicts %lld fresh mixes with a mean error of %.1f%%",
-                (long long)query_integer(check, 1), query_real(check, 0));
-        if (query_integer(check, 2) > 0)
+                (long long)query_integer(check, MIXES), query_real(check, MEAN_ERROR));
+        if (query_integer(check, CONTRADICTED) > 0)
             fprintf(stderr, ", and withholds the ports of %lld forms that they contradict",
-                    (long long)query_integer(check, 2));
+                    (long long)query_integer(check, CONTRADICTED));
         fputs(".\n", stderr);
     }
 }

@@ -78,15 +78,20 @@ static bool read_snippets(struct session *session, struct error *error)
 /* Puts the copies into the body, because the collector would make fewer of a slow one. */
 static bool resize_loops(const struct pipeline *pipeline, uint32_t size, struct error *error)
 {
+    enum {
+        ID,
+        BODY,
+        COPIES
+    };
     struct database *database = pipeline->database;
     struct buffer body = {0};
     database_begin(database);
     struct query *jobs =
         database_query(database, "exegesis/resizable", VALUES(pipeline->run_id, size));
     while (query_next(jobs)) {
-        int64_t id = query_integer(jobs, 0);
-        struct bytes once = query_bytes(jobs, 1);
-        int64_t copies = query_integer(jobs, 2);
+        int64_t id = query_integer(jobs, ID);
+        struct bytes once = query_bytes(jobs, BODY);
+        int64_t copies = query_integer(jobs, COPIES);
         buffer_clear(&body);
         for (int64_t i = 0; i < copies; i++)
             buffer_append(&body, once.data, once.size);

@@ -172,14 +172,20 @@ static bool is_widest(const struct bench *bench, const struct planned_blocker *b
 static void choose_guided(struct plan *plan, const struct bench *bench,
                           const struct tried_form *form, int64_t guide_id, bool *wanted)
 {
+    enum {
+        SET,
+        SET_UOPS,
+        FORM_SLOTS
+    };
     int64_t uops = 0;
     int64_t slots = 0;
     struct query *sets = database_query(plan->database, "ports/guide", VALUES(guide_id));
     while (query_next(sets)) {
-        uops += query_integer(sets, 1);
-        slots = query_integer(sets, 2);
-        uint64_t ports =
-            query_integer(sets, 1) ? port_table_find_set(&bench->ports, query_text(sets, 0)) : 0;
+        uops += query_integer(sets, SET_UOPS);
+        slots = query_integer(sets, FORM_SLOTS);
+        uint64_t ports = query_integer(sets, SET_UOPS)
+                             ? port_table_find_set(&bench->ports, query_text(sets, SET))
+                             : 0;
         bool has_blocker = false;
         ARRAY_EACH(blocker, &bench->blockers)
             has_blocker |= blocker->ports == ports && can_tell(bench, blocker, form);

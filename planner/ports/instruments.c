@@ -12,11 +12,16 @@ enum {
 
 struct filler_choice plan_filler(struct plan *plan)
 {
+    enum {
+        FORM,
+        CYCLES,
+        IS_CHOSEN
+    };
     struct filler_choice choice = {.slot_cycles = NAN};
     struct query *row = database_query(plan->database, "ports/filler", VALUES(plan->run_id));
     while (query_next(row))
-        choice = (struct filler_choice){filler_named(query_text(row, 0)), query_real(row, 1),
-                                        query_integer(row, 2)};
+        choice = (struct filler_choice){filler_named(query_text(row, FORM)),
+                                        query_real(row, CYCLES), query_integer(row, IS_CHOSEN)};
     return choice;
 }
 

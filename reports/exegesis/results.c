@@ -41,14 +41,19 @@ static struct query *query_rows(const struct conversion *work)
 
 static bool choose_cpu(struct conversion *work, struct error *error)
 {
+    enum {
+        ID,
+        UARCH,
+        IS_IMPORTED
+    };
     const struct results_request *request = work->request;
     size_t count = 0;
     struct query *cpus = database_query(request->database, "exegesis/cpus", NO_VALUES);
     for (; query_next(cpus); count++) {
-        work->cpu = query_integer(cpus, 0);
+        work->cpu = query_integer(cpus, ID);
         text_copy(work->mcpu, sizeof work->mcpu,
-                  request->mcpu ? request->mcpu : query_text(cpus, 1));
-        work->is_imported = query_integer(cpus, 2);
+                  request->mcpu ? request->mcpu : query_text(cpus, UARCH));
+        work->is_imported = query_integer(cpus, IS_IMPORTED);
     }
     return database_check(request->database, error) &&
            (count == 1 ||
@@ -102,6 +107,10 @@ static char *describe_instruction(const struct llvm_instruction *instruction)
 static const char *add_measurements(struct conversion *work, const struct query *row,
                                     struct benchmark *benchmark)
 {
+    enum {
+        PORT,
+        UOPS
+    };
     const struct results_request *request = work->request;
     double value = query_real(row, COLUMN_VALUE);
     double instructions = (double)benchmark->instructions.count;
@@ -118,8 +127,8 @@ static const char *add_measurements(struct conversion *work, const struct query 
         struct query *ports =
             database_query(request->database, "exegesis/imported_ports", VALUES(form_id));
         while (query_next(ports))
-            benchmark_add(benchmark, query_text_or(ports, 0, ""),
-                          query_real(ports, 1) / instructions, query_real(ports, 1));
+            benchmark_add(benchmark, query_text_or(ports, PORT, ""),
+                          query_real(ports, UOPS) / instructions, query_real(ports, UOPS));
     }
     benchmark_add(benchmark, key, value / instructions, value);
     return NULL;

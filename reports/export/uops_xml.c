@@ -35,20 +35,27 @@ static void write_operands(const struct export_request *request, const char *ope
 /* One element for each start and target, with an attribute for each way from one to the other. */
 static void write_latencies(const struct export_request *request, int64_t form_id)
 {
+    enum {
+        START,
+        TARGET,
+        ATTRIBUTE,
+        CYCLES,
+        IS_UPPER_BOUND
+    };
     FILE *output = request->output;
     struct query *rows = database_query(request->database, "export/xml_latencies", VALUES(form_id));
     int64_t start = 0;
     int64_t target = 0;
     while (query_next(rows)) {
-        if (query_integer(rows, 0) != start || query_integer(rows, 1) != target) {
+        if (query_integer(rows, START) != start || query_integer(rows, TARGET) != target) {
             fputs(start ? "/>\n          <latency" : "          <latency", output);
             write_attributes(output, rows, 0, 2);
-            start = query_integer(rows, 0);
-            target = query_integer(rows, 1);
+            start = query_integer(rows, START);
+            target = query_integer(rows, TARGET);
         }
-        xml_write_attribute(output, query_text(rows, 2), query_text(rows, 3));
-        if (query_integer(rows, 4))
-            fprintf(output, " %s_is_upper_bound=\"1\"", query_text(rows, 2));
+        xml_write_attribute(output, query_text(rows, ATTRIBUTE), query_text(rows, CYCLES));
+        if (query_integer(rows, IS_UPPER_BOUND))
+            fprintf(output, " %s_is_upper_bound=\"1\"", query_text(rows, ATTRIBUTE));
     }
     fputs(start ? "/>\n" : "", output);
 }

@@ -58,6 +58,10 @@ static struct experiment read_experiment(const struct port_model *model, const s
 /* The job's uops on exactly the blocker's ports, or in all for the filler. NAN if not counted. */
 static double count_of(const struct experiments *experiments, const struct experiment *experiment)
 {
+    enum {
+        PORT,
+        COUNT
+    };
     if (!experiments->has_counts)
         return NAN;
     uint64_t wanted = blocker_ports(experiments->model, experiment->blocker);
@@ -67,14 +71,14 @@ static double count_of(const struct experiments *experiments, const struct exper
     struct query *rows =
         database_query(experiments->database, "ports/counts", VALUES(experiment->job_id));
     while (query_next(rows)) {
-        uint64_t ports = query_text(rows, 0)
-                             ? port_table_find_set(&experiments->model->table, query_text(rows, 0))
-                             : 0;
-        if (!query_text(rows, 0)) {
-            in_all = query_real(rows, 1);
+        uint64_t ports = query_text(rows, PORT) ? port_table_find_set(&experiments->model->table,
+                                                                      query_text(rows, PORT))
+                                                : 0;
+        if (!query_text(rows, PORT)) {
+            in_all = query_real(rows, COUNT);
         } else if (ports && !(ports & ~wanted) && !(ports & covered)) {
             covered |= ports;
-            on_ports += query_real(rows, 1);
+            on_ports += query_real(rows, COUNT);
         }
     }
     return experiment->blocker == experiments->model->filler ? in_all
@@ -161,18 +165,28 @@ static void keep_medians(experiment_list *all)
 
 static struct port_model *load_blockers(struct database *database, int64_t run_id)
 {
+    enum {
+        ID,
+        FORM,
+        KIND,
+        VECTOR_BITS
+    };
     struct port_model *model = port_model_new();
     struct query *rows = database_query(database, "ports/blockers", VALUES(run_id));
     while (query_next(rows))
         if (model->blocker_count < MODEL_MAX_BLOCKERS)
-            port_model_add_blocker(model, query_text(rows, 1), query_text(rows, 2),
-                                   (unsigned)query_integer(rows, 3))
-                ->id = query_integer(rows, 0);
+            port_model_add_blocker(model, query_text(rows, FORM), query_text(rows, KIND),
+                                   (unsigned)query_integer(rows, VECTOR_BITS))
+                ->id = query_integer(rows, ID);
     return model;
 }
 
 void experiments_open(struct experiments *experiments, struct database *database, int64_t run_id)
 {
+    enum {
+        UARCH,
+        HAS_COUNTS
+    };
     struct port_model *model = load_blockers(database, run_id);
     *experiments = (struct experiments){.database = database, .model = model};
     experiment_list all = {0};
@@ -182,8 +196,8 @@ void experiments_open(struct experiments *experiments, struct database *database
     keep_medians(&all);
     rows = database_query(database, "ports/run", VALUES(run_id));
     while (query_next(rows)) {
-        discover(model, &all, query_text(rows, 0));
-        experiments->has_counts = query_integer(rows, 1);
+        discover(model, &all, query_text(rows, UARCH));
+        experiments->has_counts = query_integer(rows, HAS_COUNTS);
     }
     TABLE_EACH(count, experiments->counted_alone)
         *count = NAN;

@@ -22,6 +22,7 @@ struct form_experiments {
 
 /* Builds the run's model from the experiments among its blockers. The caller frees `model`. */
 void experiments_open(struct experiments *experiments, struct database *database, int64_t run_id);
-/* Also stores each reading with its job. */
+/* Gathers the readings of a form's jobs on that class of data, by try. Also stores each with its
+ * job. */
 void experiments_read_form(const struct experiments *experiments, int64_t form_id, const char *data,
                            struct form_experiments *form);

@@ -3,6 +3,7 @@
 #include "machine/bound.h"
 #include "support/memory.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 #include <sys/param.h>
@@ -327,6 +328,7 @@ static void explore(struct search *search, size_t index, const double *so_far, u
 
 struct port_usage fit_usage(const struct port_model *model, const struct form_evidence *evidence)
 {
+    assert(evidence->reading_count <= FIT_MAX_READINGS && evidence->slots > 0);
     struct search search = {
         .model = model, .evidence = evidence, .best.cost = INFINITY, .second.cost = INFINITY};
     list_blocker_terms(&search);

@@ -50,7 +50,8 @@ struct port_usage {
     const char *problem; /* why the readings do not settle it, or NULL */
 };
 
-/* Finds the whole numbers of blocker-like uops whose signatures best add up to the readings. */
+/* Finds the whole numbers of blocker-like uops whose signatures best add up to the readings. With
+ * a `problem`, the sets are only the best guess, and must not be stored. */
 struct port_usage fit_usage(const struct port_model *model, const struct form_evidence *evidence);
 /* The reading that `slots` dispatch slots alone give among `copies` of the blocker. */
 double fit_floor(const struct port_model *model, size_t blocker, double copies, double slots);

@@ -66,6 +66,7 @@ struct port_model {
 
 /* Empty, with nothing measured. The caller frees it. */
 struct port_model *port_model_new(void);
+/* There must be room. `kind` is as `port_blockers` spells it. */
 struct blocker *port_model_add_blocker(struct port_model *model, const char *form, const char *kind,
                                        unsigned vector_bits);
 /* Finds the set if it is there already. SIZE_MAX if there is no room. */
@@ -82,4 +83,5 @@ void blocker_reject(struct blocker *blocker, const char *format, ...)
 uint64_t blocker_ports(const struct port_model *model, size_t blocker);
 /* The cycles for which one copy keeps a port of its set, which must be known. */
 double blocker_hold(const struct port_model *model, size_t blocker);
+/* A load or a store, which may take a second slot and a second set. */
 bool blocker_is_memory(const struct blocker *blocker);

@@ -1,3 +1,4 @@
+/* The vendors' names for port sets. */
 #pragma once
 
 #include "solver/ports/model.h"

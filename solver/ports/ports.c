@@ -4,6 +4,8 @@
 #include "solver/ports/experiments.h"
 #include "support/text.h"
 
+#include <assert.h>
+
 /* Of "ports/changed_forms". */
 enum column {
     FORM_ID,
@@ -44,6 +46,7 @@ static int64_t store_set(struct solution *solution, size_t index, const char *bl
 {
     struct database *database = solution->experiments.database;
     const struct port_model *model = solution->experiments.model;
+    assert(index < model->set_count);
     const struct port_set *set = &model->sets[index];
     if (!solution->set_ids[index])
         solution->set_ids[index] =
@@ -116,14 +119,18 @@ static void store_usage(struct solution *solution, int64_t form_id,
 
 static void read_guide(const struct solution *solution, int64_t guide_id, struct guide *guide)
 {
+    enum {
+        SET,
+        SET_UOPS
+    };
     const struct port_model *model = solution->experiments.model;
     struct query *rows =
         database_query(solution->experiments.database, "ports/guide", VALUES(guide_id));
     while (query_next(rows)) {
         guide->exists = true;
         for (size_t set = 0; set < model->set_count; set++)
-            if (text_equal(model->sets[set].name, query_text_or(rows, 0, "")))
-                guide->uops[set] = (uint8_t)query_integer(rows, 1);
+            if (text_equal(model->sets[set].name, query_text_or(rows, SET, "")))
+                guide->uops[set] = (uint8_t)query_integer(rows, SET_UOPS);
     }
 }
 

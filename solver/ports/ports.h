@@ -1,3 +1,5 @@
+/* The port solver: from the jobs of port experiments to the rows of `form_ports` and `port_sets`.
+ */
 #pragma once
 
 #include "schema/database.h"

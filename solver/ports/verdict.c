@@ -5,6 +5,7 @@
 #include "support/statistics.h"
 #include "support/text.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -251,6 +252,7 @@ static const char *distrust_instruments(const struct port_model *model,
 struct port_verdict port_verdict_reach(const struct port_model *model,
                                        const struct form_trials *trials)
 {
+    assert(trials->count >= 1 && trials->count <= MOST_TRIES);
     double slots = pool_slots(trials);
     struct port_verdict verdict = {.slots = slots, .uops = NAN};
     if (isnan(slots)) {

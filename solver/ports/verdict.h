@@ -40,6 +40,7 @@ struct port_verdict {
     const char *next_step;
 };
 
-/* A first try that is clear decides. Any other is repeated, and the repeats must agree. */
+/* A first try that is clear decides. Any other is repeated, and the repeats must agree. There must
+ * be from 1 to MOST_TRIES tries. `next_step` is "block" or "repeat" while more jobs could help. */
 struct port_verdict port_verdict_reach(const struct port_model *model,
                                        const struct form_trials *trials);
