@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 enum {
+    EVERY_OTHER_LANE = 0x55,
     LONGEST_STRING = 1 << 16,
 };
 
@@ -82,7 +83,7 @@ static void run_other(const struct step *step)
         /* Such as a mask of lanes, or a float made whole. */
         if (place->writes && place->kind == PLACE_GPR && is_from_vector &&
             (is_float || operation->gathers_signs))
-            result.bits = 1;
+            result.bits = operation->gathers_signs ? EVERY_OTHER_LANE : 1;
         if (place->writes)
             operand_write(step, place, result);
     }
