@@ -28,10 +28,11 @@ static void memory_holds_what_it_is_read_as(void)
             "cmp edx, 0x3f800000" EQUAL,
             "movaps xmm0, [rdi+8]", "mov eax, [rdi]; cdq; idiv dword ptr [rsi]",
             "f: push rax; call [rdi+8]; pop rcx; ret",
+            "f: comisd xmm0, xmm1; je 1f; ret; 1: mov eax, [rsi]; ret",
+            "f: 1: inc rdi; cmp byte ptr [rdi], 0; jne 1b; ret",
+            "f: stmxcsr [rsp-4]; and byte ptr [rsp-3], 0x80; cmp byte ptr [rsp-3], 0; je 1f; ret; "
+            "1: ud2",
             "f: mov rax, [rip+p]; mov eax, [rax]; ret; .bss; p: .zero 8");
-    MEASURE("--reg", "xmm0=0.001",
-            "f: movsd xmm1, [rdi]; mulsd xmm1, xmm0; movsd [rdi], xmm1\n"
-            "mov rax, [rdi]; dec rax; shr rax, 52; jnz 1f; ud2; 1: ret");
 }
 
 static void buffers_hold_what_was_asked_for(void)
@@ -48,6 +49,7 @@ static void a_function_gets_its_arguments_anew(void)
     MEASURE("--reg", "rsi=5,xmm1=2.0", "--setup", "mov edx, 9",
             "f: cmp rsi, 5" EQUAL "cmp edx, 9" EQUAL "cvttsd2si eax, xmm1; cmp eax, 2" EQUAL
             "inc rsi; inc edx; addsd xmm1, xmm1; ret");
+    MEASURE("--reg", "xmm1=2.0", "f: comisd xmm1, xmm0; jbe 1f; subsd xmm1, xmm0; ret; 1: ud2");
     MEASURE("--buffer", "rdi=64:zeros",
             "f: mov rax, [rdi]; cmp rax, 0" EQUAL "mov cl, [rdi+rax+8]; inc qword ptr [rdi]; ret");
     double cycles = MEASURE("--reg", "rsi=1000", "f: 1: imul rax, rax; dec rsi; jnz 1b; ret");
@@ -63,6 +65,8 @@ static void a_loop_of_any_shape_takes_what_its_chain_does(void)
         "1: inc r8; test r8b, 1; jz 2f; nop; 2: " CHAIN "; cmp r8, r9; jne 1b",
         "1: mov al, [rdi]; " CHAIN "; inc rdi; cmp al, 10; je 2f; test al, al; jne 1b; 2:",
         "1: " CHAIN "; addsd xmm0, xmm1; comisd xmm0, xmm2; ja 2f; dec ecx; jnz 1b; 2:",
+        "1: cmp al, 10; je 2f; " CHAIN "; mov al, [rdi]; inc rdi; jmp 1b; 2:",
+        "1: " CHAIN "; ucomisd xmm0, xmm0; je 2f; add rax, 3; 2: inc rax; cmp rax, rsi; jb 1b",
         "1: " CHAIN "; addsd xmm0, xmm1; comisd xmm2, xmm0; ja 1b"};
     double chain = MEASURE(CHAIN);
     TABLE_EACH(loop, loops) {
@@ -89,6 +93,23 @@ static void random_branches_are_mispredicted(void)
     const char *generator = "imul rax, rcx; inc rax; bt rax, 62; jc 1f; nop; 1:";
     steady = MEASURE("--reg", "rcx=1", generator);
     CHECK_THAT(MEASURE("--reg", "rcx=6364136223846793005", generator) > steady + 2, "%g", steady);
+}
+
+static void a_generator_in_memory_goes_on_from_sample_to_sample(void)
+{
+    const struct program *program =
+        OPSWEEP("measure", "--setup", "cmp dword ptr [rip+seed], 12345" EQUAL,
+                "f: imul eax, [rip+seed], 69069; inc eax; mov [rip+seed], eax; test eax, eax\n"
+                "js 1f; nop; 1: ret; .data; seed: .long 12345");
+    CHECK_CONTAINS(buffer_text(&program->errors), "of the set-up code");
+}
+
+/* The rehearsal does not follow the direction flag. */
+static void a_trip_that_goes_astray_gives_no_figure(void)
+{
+    MEASURE("1: lodsb; dec ecx; jnz 1b");
+    CHECK_INTEGER(OPSWEEP("measure", "--setup", "std", "1: lodsb; dec ecx; jnz 1b")->exit_status,
+                  1);
 }
 
 static void a_set_up_is_outside_every_count(void)
@@ -118,6 +139,8 @@ const struct test tests[] = {
     TEST(a_loop_of_any_shape_takes_what_its_chain_does),
     TEST(the_way_to_a_loop_sets_it_up),
     TEST(random_branches_are_mispredicted),
+    TEST(a_generator_in_memory_goes_on_from_sample_to_sample),
+    TEST(a_trip_that_goes_astray_gives_no_figure),
     TEST(a_set_up_is_outside_every_count),
     {0},
 };

@@ -105,6 +105,21 @@ static void walkers_stay_within_the_cache(void)
     CHECK_INTEGER(stage("imul rax, rcx; inc rax; movzx edx, ah; mov ebx, [rdi+rdx]")->copies, 1);
 }
 
+static void a_chase_through_the_users_links_is_left_alone(void)
+{
+    const char *chase = "mov rax, [rax]";
+    struct user_options options = {0};
+    buffer_append_text(&options.setup,
+                       "lea rax, [rip+ring]; .data; ring: .set n, 0\n"
+                       ".rept 1000; .set n, n+1; .quad ring + n % 1000 * 64; .zero 56; .endr");
+    user_snippets_free(&snippets);
+    REQUIRE(user_snippets_add_assembly(&snippets,
+                                       (struct bytes){(const uint8_t *)chase, strlen(chase)},
+                                       "test", false, &options, &error));
+    CHECK_INTEGER(snippets.items[0].body.size, 3);
+    user_options_free(&options);
+}
+
 static void no_two_pointers_meet_at_one_offset_in_their_pages(void)
 {
     for (int offset = 0; offset < STATE_PAGE; offset += 256) {
@@ -140,6 +155,9 @@ static void a_function_says_what_was_assumed(void)
     CHECK_CONTAINS(stage(sum)->note, "assumes rsi=144");
     CHECK(!strstr(stage_with(sum, "rsi=10")->note, "assumes"));
     CHECK_INTEGER(snippets.items[0].trace.pass_ends.items[0], 43);
+    const char *guarded = "f: cmp byte ptr [rdi], 49; jne 2f; 1: dec rsi; jnz 1b; 2: ret";
+    CHECK_INTEGER(stage_with(guarded, "rsi=10")->trace.pass_ends.items[0], 24);
+    CHECK_CONTAINS(snippets.items[0].note, "the data that it branches on is made up");
     CHECK(stage_with(sum, "rsi=4096,rdi=4096:zeros"));
     CHECK(!stage_with(sum, "rsi=8192,rdi=4096:zeros"));
     CHECK_CONTAINS(error.message, "outside the 4096 bytes of the buffer in rdi");
@@ -215,6 +233,7 @@ const struct test tests[] = {
     TEST(a_loop_without_a_usable_count_is_copied),
     TEST(code_that_counts_its_own_loops_is_timed_whole),
     TEST(walkers_stay_within_the_cache),
+    TEST(a_chase_through_the_users_links_is_left_alone),
     TEST(no_two_pointers_meet_at_one_offset_in_their_pages),
     TEST(data_that_steers_branches_is_never_the_same),
     TEST(a_function_says_what_was_assumed),

@@ -386,6 +386,11 @@ static void finish_trace(struct rehearsal *rehearsal)
             branch_is_erratic(rehearsal, rehearsal_scene_at(rehearsal, step->address));
 }
 
+void rehearsal_explore(struct rehearsal *rehearsal, uint32_t most_passes)
+{
+    rehearse(rehearsal, most_passes, true);
+}
+
 void rehearsal_run(struct rehearsal *rehearsal, uint32_t most_passes)
 {
     rehearse(rehearsal, most_passes, false);
@@ -393,7 +398,7 @@ void rehearsal_run(struct rehearsal *rehearsal, uint32_t most_passes)
     if (!rehearsal->has_explored && rehearsal->has_guessed &&
         rehearsal->wasted_steps < MOST_WASTED_STEPS / 2) {
         rehearsal->has_explored = true;
-        rehearse(rehearsal, most_passes, true);
+        rehearsal_explore(rehearsal, most_passes);
         rehearse(rehearsal, most_passes, false);
     }
     finish_trace(rehearsal);

@@ -103,6 +103,8 @@ struct rehearsal {
 void rehearsal_open(struct rehearsal *rehearsal, const struct script *script);
 /* Roles that earlier runs have found are kept. */
 void rehearsal_run(struct rehearsal *rehearsal, uint32_t most_passes);
+/* The same with each guessed branch going both ways in turn, and without a trace. */
+void rehearsal_explore(struct rehearsal *rehearsal, uint32_t most_passes);
 /* NULL if that instruction was never reached. */
 struct scene *rehearsal_scene_at(const struct rehearsal *rehearsal, uint64_t address);
 /* What the location holds now. */

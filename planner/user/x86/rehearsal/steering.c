@@ -160,7 +160,7 @@ static size_t find_candidates(const struct rehearsal *rehearsal, struct candidat
     return count;
 }
 
-uint64_t steering_choose_exit(struct rehearsal *rehearsal)
+static uint64_t choose_exit(struct rehearsal *rehearsal)
 {
     rehearsal_run(rehearsal, MOST_PASSES);
     uint32_t room = rehearsal->passes;
@@ -184,4 +184,19 @@ uint64_t steering_choose_exit(struct rehearsal *rehearsal)
     if (natural)
         rehearsal_run(rehearsal, room);
     return natural ? natural->address : 0;
+}
+
+uint64_t steering_choose_exit(struct rehearsal *rehearsal)
+{
+    uint64_t exit = choose_exit(rehearsal);
+    if (exit == 0 || !rehearsal->has_guessed)
+        return exit;
+    /* The count must not depend on the way that a guessed branch goes. */
+    uint32_t last = rehearsal_scene_at(rehearsal, exit)->branch.first_leave;
+    rehearsal_explore(rehearsal, last + 1);
+    if (rehearsal_scene_at(rehearsal, exit)->branch.first_leave == last &&
+        rerun(rehearsal, exit, last + 1)->first_leave == last)
+        return exit;
+    steering_undo(rehearsal);
+    return 0;
 }
