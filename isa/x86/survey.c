@@ -95,6 +95,7 @@ static void add_instruction(struct survey *survey, const struct decoded *decoded
     struct form form;
     if (form_decode(&form, code) > 0)
         add_form(survey, &form);
+    survey->ends_in_jump |= mnemonic == ZYDIS_MNEMONIC_UD2;
 }
 
 static bool needs_more_bytes(struct bytes code)

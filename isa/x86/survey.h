@@ -18,7 +18,7 @@ struct survey {
     bool branches, returns;
     bool is_opaque;                    /* calls other code, or has bytes that do not decode */
     bool is_cut_short;                 /* ends within an instruction */
-    bool ends_in_return, ends_in_jump; /* padding aside */
+    bool ends_in_return, ends_in_jump; /* or in a trap; padding aside */
 };
 
 enum reference_kind {
