@@ -4,6 +4,9 @@
 -- The findings that a patch is to mend.
 CREATE TEMP TABLE chosen (rank INTEGER PRIMARY KEY);
 
+-- name: clear_chosen
+DELETE FROM chosen;
+
 -- name: choose
 INSERT OR REPLACE INTO chosen SELECT rank FROM model_groups WHERE model_id = ?1 AND rank BETWEEN ?2 AND ?3;
 

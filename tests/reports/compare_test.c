@@ -291,6 +291,40 @@ static void shows_what_a_patch_fixed_and_broke(void)
     CHECK_CONTAINS(ERRORS(EXPECT(1, "compare", "--baseline", "typo")), "`before`, `after`");
 }
 
+static void a_rebuild_that_answers_otherwise_keeps_the_baseline(void)
+{
+    results_create(DB);
+    make_build("build",
+               "[[ -e changed ]] && input=${input//popcntq/imulq}\n$mca \"$@\" <<<\"$input\"");
+    EXPECT(0, "compare", "--llvm-bin", "build");
+    CHECK(!strstr(ERRORS(EXPECT(0, "compare", "--llvm-bin", "build")), "baseline"));
+    char label[64];
+    text_copy(label, sizeof label, test_sql(DB, "SELECT label FROM models"));
+    test_write_file("changed", "");
+    for (int i = 0; i < 2; i++) {
+        const struct program *program =
+            EXPECT(0, "compare", "--llvm-bin", "build", "--baseline", label);
+        CHECK_CONTAINS(ERRORS(program), "stays as a baseline");
+        CHECK_CONTAINS(OUTPUT(program), "broken  popcnt r64, r64");
+    }
+    CHECK_TEXT(test_sql(DB, "SELECT replace(label, '%s', 'old') FROM models ORDER BY id", label),
+               "old\nold/2");
+    EXPECT(2, "compare", "--label", label, "--baseline", label);
+}
+
+/* This llvm-mca writes to the database during each simulation, and cannot wait for a lock. */
+static void simulations_hold_no_lock(void)
+{
+    results_create(DB);
+    results_create("other.db");
+    make_build("writing", "[[ $input == *BEGIN* ]] && { timeout 20 " OPSWEEP_PROGRAM
+                          " merge other.db >/dev/null 2>&1 || touch locked; }\n"
+                          "$mca \"$@\" <<<\"$input\"");
+    EXPECT(0, "compare", "--llvm-bin", "writing");
+    CHECK(access("locked", F_OK) != 0);
+    CHECK_TEXT(test_sql(DB, "SELECT count(*) FROM runs"), "2");
+}
+
 static void reads_accepted_files_as_people_save_them(void)
 {
     static const struct {
@@ -328,6 +362,8 @@ static void says_what_is_missing(void)
         "package llvm");
     CHECK_CONTAINS(ERRORS(EXPECT(1, "compare", "--mcpu", "znver99")), "--mcpu");
     CHECK_CONTAINS(ERRORS(EXPECT(1, "compare", "--finding", "1")), "run `opsweep compare`");
+    CHECK_CONTAINS(ERRORS(EXPECT(2, "compare", "--td", "a.td")), "--llvm-src");
+    EXPECT(2, "compare", "--td", "a.td", "--patch", "a.diff", "--llvm-src", ".");
     EXPECT(2, "compare", "--mcpu", "znver2,znver3", "--label", "both");
     CHECK_TEXT(test_sql(DB, "SELECT count(*) FROM models"), "0");
 }
@@ -363,6 +399,8 @@ const struct test tests[] = {TEST(every_llvm_gives_the_same_verdicts),
                              TEST(an_endless_simulation_costs_only_its_own_latency),
                              TEST(an_unsupported_producer_costs_only_its_own_pair),
                              TEST(shows_what_a_patch_fixed_and_broke),
+                             TEST(a_rebuild_that_answers_otherwise_keeps_the_baseline),
+                             TEST(simulations_hold_no_lock),
                              TEST(reads_accepted_files_as_people_save_them),
                              TEST(says_what_is_missing),
                              TEST(a_reproducer_measures_for_itself),

@@ -2,7 +2,7 @@
 #include "reports/llvm/schedule.h"
 #include "reports/tablegen/issue.h"
 #include "reports/tablegen/patterns.h"
-#include "tests/harness/results.h"
+#include "tests/harness/given.h"
 
 #include <regex.h>
 #include <stdio.h>
@@ -19,96 +19,49 @@ enum {
 
 static const char tree[] = SOURCE_DIRECTORY "/tests/reports/backend";
 
-/* Ports are sets between "+", and latencies "source>destination=cycles", with a third end for the
- * class of data. One slot is a sixth of a cycle. */
-static const struct given {
-    const char *form, *encoding;
-    double throughput;
-    const char *ports, *latencies;
-} givens[] = {
-    {"add r64, r64", "4801d3", 0.25, "ALU0123", "op1>op1=1 op2>op1=1 op2>flags=1"},
-    {"and r64, r64", "4821d3", 0.26, "ALU0123", "op1>op1=1.02 op2>op1=0.98"},
-    {"or r64, r64", "4809d3", 0.25, "ALU0123", "op1>op1=1 op2>op1=1"},
-    {"sub r64, r64", "4829d3", 1, "ALU1", "op1>op1=3 op2>op1=3 op2>flags=2 op1>flags=2"},
-    {"xor r32, r32", "31d3", 0.25, "ALU0123", "op1>op1=1 op2>op1=1 op1=op2>op1>same-register=0"},
-    {"add r64, m64", "48031e", 0.33, "ALU0123+LD012", "op1>op1=1 op2.base>op1=5"},
-    {"add m64, r64", "48011e", 0.5, "ALU0123+LD012+ST01", "op1.base>flags=5 op2>flags=1"},
-    {"lock add m64, r64", "f048011e", 8, NULL, "op1.base>flags=12 op2>flags=12"},
-    {"mov r32, m32", "8b1e", 0.33, "LD012", "op2.base>op1=4"},
-    {"mov r64, m64", "488b1e", 0.33, "LD012", "op2.base>op1=4"},
-    {"mov r64, m64 [base+index]", "488b1c3e", 0.33, "LD012", "op2.base>op1=4"},
-    {"mov r64, m64 [base+index+disp8]", "488b5c3e40", 0.33, "LD012", "op2.base>op1=5"},
-    {"mov r64, m64 [base+index*scale]", "488b1cfe", 0.33, "LD012", "op2.base>op1=5"},
-    {"mov r64, m64 [base+index*scale+disp8]", "488b5cfe40", 0.33, "LD012", "op2.base>op1=5"},
-    {"mov r64, m64 [index*scale+disp32]", "488b1cfd00100000", 0.33, "LD012", "op2.index>op1=5"},
-    {"movsx r32, m8", "0fbe1e", 0.33, "ALU0123+LD012", "op2.base>op1=5"},
-    {"movsx r32, m16", "0fbf1e", 0.33, "ALU0123+LD012", "op2.base>op1=5"},
-    {"movzx r32, m8", "0fb61e", 0.33, "ALU0123+LD012", "op2.base>op1=5"},
-    {"movzx r32, m16", "0fb71e", 0.33, "ALU0123+LD012", "op2.base>op1=5"},
-    {"mov r8, r8", "88d3", 0.25, "ALU0123", "op2>op1=1"},
-    {"mov r8h, r8", "88d7", 0.5, "ALU0123", "op2>op1=1"},
-    {"std", "fd", 4, "ALU1", ""},
-    {"mov r64, r64", "4889d3", 0.17, "", "op2>op1=0"},
-    {"pop r64", "5b", 0.33, "LD012", "rsp>op1=4 rsp>rsp=1"},
-    {"div r64", "48f7f3", 7, "ALU1", "op1>rax=10 op1>rdx=11"},
-    {"cpuid", "0fa2", 1500, NULL, "eax>eax=1500"},
-    {"cmovz r64, r64", "480f44da", 0.25, "ALU0123", "op1>op1=1 flags>op1=1"},
-    {"cmovnz r64, r64", "480f45da", 0.25, "ALU0123", "op1>op1=1 flags>op1=1"},
-    {"cmovs r64, r64", "480f48da", 0.25, "ALU0123", "op1>op1=1 flags>op1=1"},
-    {"cmovbe r64, r64", "480f46da", 1, "ALU1", "op1>op1=2 flags>op1=2"},
-    {"cmovnbe r64, r64", "480f47da", 1, "ALU1", "op1>op1=2 flags>op1=2"},
-    {"lea r64, m [base+disp8]", "488d5e40", 0.25, "ALU0123", "op2.base>op1=1"},
-    {"lea r64, m [base+index]", "488d1c3e", 0.25, "ALU0123", "op2.base>op1=1"},
-    {"lea r64, m [base+index*scale]", "488d1cfe", 0.25, "ALU0123", "op2.base>op1=1"},
-    {"lea r64, m [base+index+disp8]", "488d5c3e40", 1, "ALU1", "op2.base>op1=3"},
-    {"lea r64, m [base+index*scale+disp8]", "488d5cfe40", 1, "ALU1", "op2.base>op1=3"},
-    {"sqrtss xmm, xmm", "f30f51ca", 4.5, "FP01", "op1>op1=2 op2>op1=14"},
-    {"vaddps zmm, zmm, m512", "62f16c48580e", 0.5, "FP01+LD012", "op2>op1=3 op3.base>op1=10"},
-    {"vaddps zmm{k}, zmm, m512", "62f16c49580e", 0.5, "FP01+LD012",
+/* One slot is a sixth of a cycle. */
+static const struct given givens[] = {
+    {"add r64, r64", 0.25, "ALU0123", "op1>op1=1 op2>op1=1 op2>flags=1"},
+    {"and r64, r64", 0.26, "ALU0123", "op1>op1=1.02 op2>op1=0.98"},
+    {"or r64, r64", 0.25, "ALU0123", "op1>op1=1 op2>op1=1"},
+    {"sub r64, r64", 1, "ALU1", "op1>op1=3 op2>op1=3 op2>flags=2 op1>flags=2"},
+    {"xor r32, r32", 0.25, "ALU0123", "op1>op1=1 op2>op1=1 op1=op2>op1>same-register=0"},
+    {"add r64, m64", 0.33, "ALU0123+LD012", "op1>op1=1 op2.base>op1=5"},
+    {"add m64, r64", 0.5, "ALU0123+LD012+ST01", "op1.base>flags=5 op2>flags=1"},
+    {"lock add m64, r64", 8, NULL, "op1.base>flags=12 op2>flags=12"},
+    {"mov r32, m32", 0.33, "LD012", "op2.base>op1=4"},
+    {"mov r64, m64", 0.33, "LD012", "op2.base>op1=4"},
+    {"mov r64, m64 [base+index]", 0.33, "LD012", "op2.base>op1=4"},
+    {"mov r64, m64 [base+index+disp8]", 0.33, "LD012", "op2.base>op1=5"},
+    {"mov r64, m64 [base+index*scale]", 0.33, "LD012", "op2.base>op1=5"},
+    {"mov r64, m64 [base+index*scale+disp8]", 0.33, "LD012", "op2.base>op1=5"},
+    {"mov r64, m64 [index*scale+disp32]", 0.33, "LD012", "op2.index>op1=5"},
+    {"movsx r32, m8", 0.33, "ALU0123+LD012", "op2.base>op1=5"},
+    {"movsx r32, m16", 0.33, "ALU0123+LD012", "op2.base>op1=5"},
+    {"movzx r32, m8", 0.33, "ALU0123+LD012", "op2.base>op1=5"},
+    {"movzx r32, m16", 0.33, "ALU0123+LD012", "op2.base>op1=5"},
+    {"mov r8, r8", 0.25, "ALU0123", "op2>op1=1"},
+    {"mov r8h, r8", 0.5, "ALU0123", "op2>op1=1"},
+    {"std", 4, "ALU1", ""},
+    {"mov r64, r64", 0.17, "", "op2>op1=0"},
+    {"pop r64", 0.33, "LD012", "rsp>op1=4 rsp>rsp=1"},
+    {"div r64", 7, "ALU1", "op1>rax=10 op1>rdx=11"},
+    {"cpuid", 1500, NULL, "eax>eax=1500"},
+    {"cmovz r64, r64", 0.25, "ALU0123", "op1>op1=1 flags>op1=1"},
+    {"cmovnz r64, r64", 0.25, "ALU0123", "op1>op1=1 flags>op1=1"},
+    {"cmovs r64, r64", 0.25, "ALU0123", "op1>op1=1 flags>op1=1"},
+    {"cmovbe r64, r64", 1, "ALU1", "op1>op1=2 flags>op1=2"},
+    {"cmovnbe r64, r64", 1, "ALU1", "op1>op1=2 flags>op1=2"},
+    {"lea r64, m [base+disp8]", 0.25, "ALU0123", "op2.base>op1=1"},
+    {"lea r64, m [base+index]", 0.25, "ALU0123", "op2.base>op1=1"},
+    {"lea r64, m [base+index*scale]", 0.25, "ALU0123", "op2.base>op1=1"},
+    {"lea r64, m [base+index+disp8]", 1, "ALU1", "op2.base>op1=3"},
+    {"lea r64, m [base+index*scale+disp8]", 1, "ALU1", "op2.base>op1=3"},
+    {"sqrtss xmm, xmm", 4.5, "FP01", "op1>op1=2 op2>op1=14"},
+    {"vaddps zmm, zmm, m512", 0.5, "FP01+LD012", "op2>op1=3 op3.base>op1=10"},
+    {"vaddps zmm{k}, zmm, m512", 0.5, "FP01+LD012",
      "op1>op1=3 mask>op1=4 op2>op1=3 op3.base>op1=10"},
 };
-
-static void add_latency(char *text)
-{
-    char *cycles = strrchr(text, '=');
-    *cycles++ = 0;
-    const char *source = strsep(&text, ">");
-    const char *destination = strsep(&text, ">");
-    CHECK_TEXT(test_sql(DB,
-                        "INSERT INTO pairs (form_id, source, destination, special_data, "
-                        "is_round_trip, is_upper_bound, stored_cycles, is_eliminated, quality) "
-                        "SELECT max(id), '%s', '%s', nullif('%s', ''), 0, 0, 1.0 * %s, %s = 0, "
-                        "'good' FROM forms",
-                        source, destination, text ? text : "", cycles, cycles),
-               "");
-}
-
-static void add_form(const struct given *given)
-{
-    const char *ports = given->ports ? given->ports : "unknown";
-    CHECK_TEXT(
-        test_sql(DB,
-                 "INSERT INTO forms (run_id, form, encoding) VALUES (1, '%s', '%s');"
-                 "CREATE TEMP VIEW new AS SELECT max(id) AS id, %g AS cycles, "
-                 "  nullif('%s', 'unknown') AS ports FROM forms;"
-                 "INSERT INTO form_throughputs (form_id, data, cycles, quality) "
-                 "  SELECT id, 'ordinary', cycles, 'good' FROM new;"
-                 "INSERT INTO form_ports (form_id, ports, uops, method) "
-                 "  SELECT id, ports, 1, 'inferred' FROM new WHERE ports NOTNULL;"
-                 "INSERT INTO form_port_sets (form_id, set_id, uops, cycles) "
-                 "  SELECT new.id, sets.id, 1, 1 FROM new JOIN port_sets AS sets "
-                 "  ON instr('+' || new.ports || '+', '+' || sets.ports || '+');"
-                 "INSERT INTO form_results (form_id, status, latency_min, throughput, uops, ports, "
-                 "  latency_status, throughput_status, ports_status) SELECT id, 'ok', 1, cycles, "
-                 "  iif(ports ISNULL, NULL, 1), nullif(ports, ''), 'ok', 'ok', 'ok' FROM new",
-                 given->form, given->encoding, given->throughput, ports),
-        "");
-    text_list latencies = {0};
-    text_list_split(&latencies, given->latencies, " ");
-    ARRAY_EACH(latency, &latencies)
-        add_latency(*latency);
-    text_list_free(&latencies);
-}
 
 /* All tests share one cache, in the folder above their own. */
 static bool find_llvm(struct llvm *llvm)
@@ -127,12 +80,10 @@ static bool create(void)
 {
     if (!find_llvm(&(struct llvm){0}))
         return false;
-    results_create(DB);
+    given_create(DB);
     CHECK_TEXT(
         test_sql(
             DB,
-            "DELETE FROM pairs; DELETE FROM form_results; DELETE FROM form_port_sets;"
-            "DELETE FROM form_ports; DELETE FROM form_throughputs; DELETE FROM forms;"
             "INSERT INTO port_sets (run_id, ports, size, blocker) "
             "  VALUES (1, 'ST01', 2, 'injected');"
             "INSERT INTO port_blockers (run_id, form, kind, vector_bits, cycles, ports, is_chosen) "
@@ -143,8 +94,7 @@ static bool create(void)
             "  \"reorder_buffer\": 256, \"stack_engine\": 1, \"load_queue\": 72, "
             "  \"integer_scheduler\": 96, \"vector_scheduler\": 64}')"),
         "");
-    TABLE_EACH(given, givens)
-        add_form(given);
+    given_add_forms(DB, givens, COUNT_OF(givens));
     test_sql(DB, "UPDATE forms SET trapped = 'always' WHERE form = 'cpuid';"
                  "INSERT INTO idiom_ports (form_id, ports) SELECT id, '' FROM forms "
                  "WHERE form = 'xor r32, r32'");
