@@ -68,10 +68,9 @@ static void open_draft(struct output_file *file)
     file_append_folder(&folder, buffer_text(&file->target));
     int draft = open(buffer_text(&folder), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
     file->is_beside = draft >= 0;
-    if (file->is_beside)
-        file->stream = fdopen(draft, "w+");
-    else
-        file->stream = errno == EOPNOTSUPP || errno == EISDIR ? tmpfile() : NULL;
+    if (draft < 0 && (errno == EOPNOTSUPP || errno == EISDIR))
+        draft = file_open_temporary(0);
+    file->stream = draft >= 0 ? fdopen(draft, "w+") : NULL;
     buffer_free(&folder);
 }
 

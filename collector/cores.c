@@ -3,8 +3,6 @@
 #include "support/file.h"
 #include "support/text.h"
 
-#include <unistd.h>
-
 /* With the CPU itself. */
 static cpu_set_t siblings_of(size_t cpu, const char *sysfs_root)
 {
@@ -69,6 +67,16 @@ static struct core_group *group_of(core_groups *groups, const struct cpu *cpu)
     return group;
 }
 
+static bool refuse_cpus(const cpu_set_t *own, struct error *error)
+{
+    struct buffer list = {0};
+    cpu_list_append(&list, own);
+    error_set(error, "this process may use none of the CPUs in --cpus, only %s",
+              buffer_text(&list));
+    buffer_free(&list);
+    return false;
+}
+
 bool cores_find(const cpu_set_t *wanted, core_groups *groups, struct error *error)
 {
     *groups = (core_groups){0};
@@ -103,11 +111,7 @@ bool cores_find(const cpu_set_t *wanted, core_groups *groups, struct error *erro
             *group = first;
         }
     }
-    return groups->count > 0 ||
-           error_set(error,
-                     "this process may use none of the CPUs in --cpus; `taskset -cp %d` "
-                     "lists those that it may",
-                     (int)getppid());
+    return groups->count > 0 || refuse_cpus(&own, error);
 }
 
 void cores_free(core_groups *groups)

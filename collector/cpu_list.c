@@ -28,3 +28,20 @@ bool cpu_list_parse(const char *text, cpu_set_t *set, struct error *error)
     text_list_free(&ranges);
     return ok || error_set(error, "`%s` is not a list of CPUs such as 0-3,8", text);
 }
+
+void cpu_list_append(struct buffer *text, const cpu_set_t *set)
+{
+    const char *separator = "";
+    for (size_t first = 0; first < CPU_SETSIZE; first++) {
+        if (!CPU_ISSET(first, set))
+            continue;
+        size_t last = first;
+        while (CPU_ISSET(last + 1, set))
+            last++;
+        buffer_printf(text, "%s%zu", separator, first);
+        if (last > first)
+            buffer_printf(text, "-%zu", last);
+        separator = ",";
+        first = last;
+    }
+}

@@ -1,9 +1,11 @@
 #include "schema/locks.h"
 #include "schema/query.h"
+#include "support/file.h"
 
 #include <errno.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/statvfs.h>
 
 /* `cause` is the errno behind a failure to open, read or write. */
 static const char *remedy_for(int code, int cause)
@@ -15,6 +17,8 @@ static const char *remedy_for(int code, int cause)
         getrlimit(RLIMIT_FSIZE, &size) == 0 && size.rlim_cur != RLIM_INFINITY)
         return "; raise `ulimit -f` and check that the disk has room, then run the same command "
                "again";
+    if (cause == ENOSPC)
+        return "; check that the disk has room and inodes, then run the same command again";
     if (*error_remedy(cause))
         return error_remedy(cause);
     switch (code & 0xff) {
@@ -40,15 +44,29 @@ static const char *remedy_for(int code, int cause)
     }
 }
 
+/* Where SQLite cannot create a file it tries to read one, and reports that there is none. */
+static int cause_of(const struct database *database, int code)
+{
+    if ((code & 0xff) != SQLITE_IOERR && (code & 0xff) != SQLITE_CANTOPEN)
+        return 0;
+    int cause = sqlite3_system_errno(database->connection);
+    struct buffer folder = {0};
+    struct statvfs system;
+    file_append_folder(&folder, database->path ? database->path : "");
+    if (cause == ENOENT && statvfs(buffer_text(&folder), &system) == 0 && system.f_files > 0 &&
+        system.f_favail == 0)
+        cause = ENOSPC;
+    buffer_free(&folder);
+    return cause;
+}
+
 void database_record_failure(struct database *database)
 {
     if (database->has_failed)
         return;
     database->has_failed = true;
     int code = sqlite3_extended_errcode(database->connection);
-    int cause = (code & 0xff) == SQLITE_IOERR || (code & 0xff) == SQLITE_CANTOPEN
-                    ? sqlite3_system_errno(database->connection)
-                    : 0;
+    int cause = cause_of(database, code);
     error_set(&database->failure, "%s: %s%s%s%s", database->path ? database->path : "database",
               sqlite3_errmsg(database->connection), cause ? ": " : "", cause ? strerror(cause) : "",
               remedy_for(code, cause));

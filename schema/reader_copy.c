@@ -6,7 +6,6 @@
 
 #include <pthread.h>
 #include <signal.h>
-#include <stdio.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -30,7 +29,7 @@ struct reader_copy {
     pthread_cond_t ending;
     bool is_ending, is_locked, has_tried;
     double last_read;
-    FILE *stream; /* the copy, while it stands in for the file */
+    int descriptor; /* of the copy while it stands in for the file, else -1 */
     sqlite3_int64 size;
 };
 
@@ -51,9 +50,9 @@ static int read_page(sqlite3_file *file, void *data, int size, sqlite3_int64 off
 {
     struct reader_copy *copy = enter(file);
     copy->last_read = timer_now();
-    if (!copy->stream)
+    if (copy->descriptor < 0)
         return leave(copy, copy->real->xRead(file, data, size, offset));
-    return leave(copy, pread(fileno(copy->stream), data, (size_t)size, offset) == size
+    return leave(copy, pread(copy->descriptor, data, (size_t)size, offset) == size
                            ? SQLITE_OK
                            : SQLITE_IOERR_READ);
 }
@@ -62,7 +61,7 @@ static int read_size(sqlite3_file *file, sqlite3_int64 *size)
 {
     struct reader_copy *copy = enter(file);
     *size = copy->size;
-    return leave(copy, copy->stream ? SQLITE_OK : copy->real->xFileSize(file, size));
+    return leave(copy, copy->descriptor >= 0 ? SQLITE_OK : copy->real->xFileSize(file, size));
 }
 
 static int lock(sqlite3_file *file, int level)
@@ -76,9 +75,9 @@ static int lock(sqlite3_file *file, int level)
 
 static void drop_copy(struct reader_copy *copy)
 {
-    if (copy->stream)
-        fclose(copy->stream);
-    copy->stream = NULL;
+    if (copy->descriptor >= 0)
+        close(copy->descriptor);
+    copy->descriptor = -1;
 }
 
 /* The next transaction reads the file again. */
@@ -110,15 +109,15 @@ static bool should_copy(struct reader_copy *copy)
 static void move_to_copy(struct reader_copy *copy)
 {
     copy->has_tried = true;
-    copy->stream = tmpfile();
+    copy->descriptor = file_open_temporary((uint64_t)copy->size);
     uint8_t chunk[1 << 16];
-    for (sqlite3_int64 at = 0; copy->stream && at < copy->size; at += (int)sizeof chunk) {
+    for (sqlite3_int64 at = 0; copy->descriptor >= 0 && at < copy->size; at += (int)sizeof chunk) {
         int size = (int)MIN(copy->size - at, (int)sizeof chunk);
         if (copy->real->xRead(copy->file, chunk, size, at) != SQLITE_OK ||
-            !file_send(fileno(copy->stream), chunk, (size_t)size))
+            !file_send(copy->descriptor, chunk, (size_t)size))
             drop_copy(copy);
     }
-    if (copy->stream)
+    if (copy->descriptor >= 0)
         copy->real->xUnlock(copy->file, SQLITE_LOCK_NONE);
 }
 
@@ -148,6 +147,7 @@ struct reader_copy *reader_copy_watch(sqlite3 *connection)
     *copy = (struct reader_copy){.methods = *file->pMethods,
                                  .real = file->pMethods,
                                  .file = file,
+                                 .descriptor = -1,
                                  .mutex = PTHREAD_MUTEX_INITIALIZER,
                                  .ending = PTHREAD_COND_INITIALIZER};
     /* From version 3 on, SQLite may map the file and so pass xRead by. */

@@ -26,9 +26,9 @@ const char *error_remedy(int number)
     case EFBIG:
         return "; raise `ulimit -f`";
     case ENOMEM:
-        return "; free some memory, or raise `ulimit -v`";
+        return "; free some memory, or raise `ulimit -v` or `-d`";
     case EAGAIN:
-        return "; raise `ulimit -u` or `ulimit -v`, or free some memory";
+        return "; raise `ulimit -u`, `-v` or `-d`, or free some memory";
     case EDQUOT:
         return "; check that the disk has room within your quota";
     default:

@@ -1,12 +1,16 @@
 #include "support/file.h"
 
+#include "support/memory.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 bool file_read(const char *path, size_t limit, struct buffer *content, struct error *error)
@@ -44,6 +48,20 @@ bool file_read_line(char *line, size_t size, const char *path_format, ...)
     fclose(file);
     line[ok ? strcspn(line, "\n") : 0] = 0;
     return ok;
+}
+
+int file_open_temporary(uint64_t size)
+{
+    const char *const folders[] = {getenv("TMPDIR"), "/var/tmp", "/tmp"};
+    TABLE_EACH(folder, folders) {
+        struct statvfs system;
+        if (!*folder || statvfs(*folder, &system) != 0 || system.f_bavail * system.f_frsize <= size)
+            continue;
+        int file = open(*folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+        if (file >= 0)
+            return file;
+    }
+    return memfd_create("opsweep", MFD_CLOEXEC);
 }
 
 void file_append_folder(struct buffer *folder, const char *path)

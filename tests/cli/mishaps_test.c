@@ -196,6 +196,7 @@ static void errors_name_their_cause(void)
 {
     static const char *const cases[][2] = {
         {"$0 sweep --db . " SMALL_WORDS, ". is a folder"},
+        {"$0 sweep --cpus 1000", "in --cpus, only "},
         {"$0 status --db .", ". is a folder"},
         {"mkfifo pipe; $0 status --db pipe", "pipe is a pipe"},
         {"$0 sweep --db missing/a.db " SMALL_WORDS, "check that its folder exists"},

@@ -39,4 +39,16 @@ static void never_takes_two_threads_of_a_core(void)
     }
 }
 
-const struct test tests[] = {TEST(never_takes_two_threads_of_a_core), {0}};
+static void a_list_of_cpus_is_written_as_it_is_read(void)
+{
+    const char list[] = "0,2-5,7,9-10,1023";
+    cpu_set_t set;
+    struct buffer text = {0};
+    CHECK(cpu_list_parse(list, &set, &(struct error){0}));
+    cpu_list_append(&text, &set);
+    CHECK_TEXT(buffer_text(&text), list);
+    buffer_free(&text);
+}
+
+const struct test tests[] = {
+    TEST(a_list_of_cpus_is_written_as_it_is_read), TEST(never_takes_two_threads_of_a_core), {0}};

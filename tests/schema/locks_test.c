@@ -1,6 +1,7 @@
 /* Connections that meet: readers, writers, checkpoints, and file systems that machines share. */
 #include "collector/owner.h"
 #include "schema/locks.h"
+#include "support/file.h"
 #include "support/timer.h"
 #include "tests/harness/results.h"
 
@@ -199,7 +200,30 @@ static void an_old_library_is_not_taken_for_a_damaged_file(void)
     sqlite_version = SQLITE_VERSION_NUMBER;
 }
 
-const struct test tests[] = {TEST(an_old_library_is_not_taken_for_a_damaged_file),
+static void a_copy_goes_where_there_is_room(void)
+{
+    static const struct {
+        uint64_t size;
+        const char *place;
+    } cases[] = {{1, "/own/"}, {UINT64_MAX, "memfd"}};
+    mkdir("own", 0700);
+    setenv("TMPDIR", "own", true);
+    TABLE_EACH(row, cases) {
+        char link[32];
+        char target[512] = "";
+        int file = file_open_temporary(row->size);
+        snprintf(link, sizeof link, "/proc/self/fd/%d", file);
+        CHECK(readlink(link, target, sizeof target - 1) > 0 && write(file, "x", 1) == 1);
+        int trial = open("own", O_TMPFILE | O_RDWR, 0600);
+        CHECK_CONTAINS(target, trial >= 0 ? row->place : "");
+        close(trial);
+        close(file);
+    }
+    unsetenv("TMPDIR");
+}
+
+const struct test tests[] = {TEST(a_copy_goes_where_there_is_room),
+                             TEST(an_old_library_is_not_taken_for_a_damaged_file),
                              TEST(a_stalled_reader_keeps_its_snapshot_and_stops_no_writer),
                              TEST(a_reader_that_is_never_idle_gives_way_too),
                              TEST(only_one_connection_at_a_time_may_checkpoint),
