@@ -4,9 +4,10 @@
 
 #include <math.h>
 
-static struct port_use *integer_use(const struct workspace *workspace, const struct node *node)
+static const struct port_use *integer_use(const struct workspace *workspace,
+                                          const struct node *node)
 {
-    struct instruction_cost *cost = &workspace->prediction->costs.items[node->instruction];
+    const struct instruction_cost *cost = &workspace->prediction->costs.items[node->instruction];
     if (node->kind > NODE_RESULT || workspace->body->instructions[node->instruction].is_vector)
         return NULL;
     for (size_t i = 0; i < cost->use_count; i++)
@@ -41,26 +42,45 @@ static double penalty_after(const struct workspace *workspace, const struct node
     return penalty;
 }
 
-void contention_add_losses(struct workspace *workspace)
+/* Nothing is lost by a uop that waits longer for a separate load. */
+static double penalty_of(const struct workspace *workspace, const struct node *node)
+{
+    const struct loop_body *body = workspace->body;
+    double penalty = 0;
+    for (uint32_t i = 0; i < node->edge_count; i++) {
+        const struct node *source = source_of(workspace, node, i);
+        size_t distance =
+            (node->instruction + body->count - source->instruction - 1) % body->count + 1;
+        if (integer_use(workspace, source))
+            penalty = fmax(penalty, penalty_after(workspace, source, distance));
+        else if (source->kind == NODE_OPERATION &&
+                 body->instructions[source->instruction].load.size > 0)
+            return 0;
+    }
+    return penalty;
+}
+
+struct port_demand contention_find(const struct workspace *workspace)
 {
     const struct machine *machine = workspace->machine;
-    size_t count = workspace->body->count;
+    struct port_demand lost = {0};
     /* The time of two independent uops says how many ports there are. */
     double ports = 2 / measured_curve_at(&machine->curves[CURVE_DEPENDENT_PAIR], 0);
+    uint64_t quick_ports = 0;
     ARRAY_EACH(node, &workspace->nodes) {
-        struct port_use *use = node->kind == NODE_OPERATION ? integer_use(workspace, node) : NULL;
+        const struct port_use *use = integer_use(workspace, node);
+        lost.ports |= use ? use->ports : 0;
+        quick_ports |= use && node->latency <= 1 ? use->ports : 0;
+    }
+    ARRAY_EACH(node, &workspace->nodes) {
+        const struct port_use *use =
+            node->kind == NODE_OPERATION ? integer_use(workspace, node) : NULL;
         if (!use || isnan(ports))
             continue;
-        double penalty = 0;
-        for (uint32_t i = 0; i < node->edge_count; i++) {
-            const struct node *source = source_of(workspace, node, i);
-            size_t distance = (node->instruction + count - source->instruction - 1) % count + 1;
-            if (integer_use(workspace, source))
-                penalty = fmax(penalty, penalty_after(workspace, source, distance));
-        }
-        use->lost_cycles = penalty * ports;
-        /* Its result takes the way back that a quicker uop on its port would have used. */
-        if (node->latency > 2)
-            use->lost_cycles += fmax(0, machine->facts[FACT_MIXED_LATENCY_PENALTY]) * ports;
+        /* A slow uop's result takes the way back that a quick one on its port would have used. */
+        bool blocks = node->latency > 2 && use->ports & quick_ports;
+        lost.cycles += ports * fmax(penalty_of(workspace, node),
+                                    blocks ? machine->facts[FACT_MIXED_LATENCY_PENALTY] : 0);
     }
+    return lost;
 }

@@ -65,6 +65,7 @@ struct loop_instruction {
     bool writes_register; /* and not only flags */
     bool is_vector;       /* it waits in the vector scheduler */
     bool only_steps;      /* it adds a constant to a register, which memory renaming follows */
+    bool had_partner;     /* its throughput was measured together with another instruction */
     bool is_update;       /* it stores what it has loaded and changed */
     bool is_taken;        /* a branch */
 };

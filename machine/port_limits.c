@@ -55,10 +55,13 @@ static void add_ports(struct workspace *workspace, double stores)
             bool is_load = use->ports & workspace->machine->load_ports;
             add_demand(&demands,
                        (struct port_demand){
-                           use->ports, use->cycles * (is_load ? 1 : stretch) + use->lost_cycles,
+                           use->ports, use->cycles * (is_load ? 1 : stretch),
                            frictions[is_load ? FRICTION_BLIND_LOADS : FRICTION_BLIND_UOPS]});
         }
     }
+    struct port_demand lost = contention_find(workspace);
+    if (lost.cycles > 0)
+        add_demand(&demands, lost);
     uint64_t busiest = 0;
     double held = frictions[FRICTION_STORE] * stores;
     double most = bound_cycles(demands.items, demands.count, &busiest);
@@ -80,19 +83,26 @@ static bool holds_a_unit(const struct machine_form *form)
            form->throughput >= fmin(form->port_cycles + 1, fmax(2, 1.1 * form->port_cycles));
 }
 
+/* By microcode, of which a core runs one at a time. */
+static bool is_sequenced(const struct machine_form *form)
+{
+    return !form->has_ports && form->is_microcoded;
+}
+
 /* Forms that hold a unit for cycles on end, and longer than their ports, are taken to share it if
  * they share their first ports. */
 static bool share_a_unit(const struct machine_form *one, const struct machine_form *other)
 {
-    return one == other || (holds_a_unit(one) && holds_a_unit(other) &&
-                            one->demands[0].ports == other->demands[0].ports);
+    return one == other || (is_sequenced(one) && is_sequenced(other)) ||
+           (holds_a_unit(one) && holds_a_unit(other) &&
+            one->demands[0].ports == other->demands[0].ports);
 }
 
 /* A little more than its ports need is the loss of the loop that measured it. */
 static bool has_own_limit(const struct loop_body *body, const struct loop_instruction *instruction)
 {
     const struct machine_form *form = instruction->form;
-    return form && !instruction->is_idiom &&
+    return form && !instruction->is_idiom && !instruction->had_partner &&
            (!instruction->is_taken || instruction->load.size + instruction->store.size > 0) &&
            (body->is_unordered || !form->has_ports || holds_a_unit(form) ||
             form->throughput > 1.4 * form->port_cycles);

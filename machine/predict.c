@@ -37,6 +37,7 @@ static struct workspace *begin(const struct machine *machine, const struct loop_
     struct workspace *workspace = prediction->workspace;
     workspace->machine = machine;
     workspace->body = body;
+    workspace->nodes.count = 0;
     workspace->is_paced = false;
     workspace->failed_loads = 0;
     workspace->prediction = prediction;
@@ -99,10 +100,8 @@ void machine_predict(const struct machine *machine, const struct loop_body *body
     struct workspace *workspace = begin(machine, body, prediction);
     bool has_graph = !body->is_unordered && body->count > 0;
     costs_find(workspace);
-    if (has_graph) {
+    if (has_graph)
         graph_build(workspace);
-        contention_add_losses(workspace);
-    }
     ports_add_limits(workspace);
     front_end_add_limits(workspace);
     memory_add_limits(workspace);

@@ -27,7 +27,6 @@ struct port_use {
     unsigned uops;
     double cycles; /* for which they hold a port, together */
     enum uop_kind kind;
-    double lost_cycles; /* for which the scheduler leaves a port idle on their account */
 };
 
 struct instruction_cost {

@@ -57,7 +57,6 @@ void workspace_add_limit(struct workspace *workspace, struct limit limit);
 /* The steps, in order. */
 void costs_find(struct workspace *workspace);
 void graph_build(struct workspace *workspace);
-void contention_add_losses(struct workspace *workspace);
 void ports_add_limits(struct workspace *workspace);
 void front_end_add_limits(struct workspace *workspace);
 void memory_add_limits(struct workspace *workspace);
@@ -69,5 +68,7 @@ bool simulation_can_matter(struct workspace *workspace, double cycles);
 struct limit simulate(struct workspace *workspace, bool records_timeline);
 void pressure_spread(struct workspace *workspace);
 
+/* The port time that the integer scheduler wastes in a pass. */
+struct port_demand contention_find(const struct workspace *workspace);
 /* The node whose result this one has, through any eliminated moves. */
 uint32_t graph_origin(const struct workspace *workspace, uint32_t node);

@@ -136,6 +136,7 @@ void operands_translate(const struct decoded_instruction *decoded, struct operan
         return;
     /* A push writes the new top of the stack; a pop comes after the instruction's work. */
     unsigned x87_tops[2] = {context->x87_top, context->x87_top - (decoded->x87_pushes > 0)};
+    instruction->had_partner = decoded->x87_pushes != 0;
     context->x87_top -= (unsigned)decoded->x87_pushes;
     bool hides_rsp = context->has_stack_engine && decoded->kind == KIND_STACK;
     instruction->is_vector = form->vector_bits > 0 || form_uses_file(form, FILE_X87) ||

@@ -64,9 +64,12 @@ static void find_form(struct translator *translator, struct decoded_instruction 
     if (entry)
         text_copy(form->name, sizeof form->name, entry->name);
     instruction->form = stand_in_for(translator->machine, decoded);
+    int index = (int)(instruction - translator->instructions.items);
+    if (form->is_repeated)
+        assumption_add(&translator->assumptions, ASSUMED_FIGURE, index,
+                       "`%s` repeats as few times as in the sweep", form->name);
     if (!instruction->form)
-        assumption_add(&translator->assumptions, ASSUMED_FORM,
-                       (int)(instruction - translator->instructions.items),
+        assumption_add(&translator->assumptions, ASSUMED_FORM, index,
                        "`%s` was not measured: one slot and one cycle", form->name);
 }
 
@@ -103,6 +106,27 @@ static enum data_class data_class_of(const struct decoded_instruction *decoded)
     return DATA_ORDINARY;
 }
 
+/* Each pass then works on other registers than the last, and waits for none of those. */
+static void note_moving_x87_stack(struct translator *translator)
+{
+    assumption_add(&translator->assumptions, ASSUMED_FIGURE, WHOLE_LOOP,
+                   "a pass does not leave the x87 stack level: it never overflows or runs empty");
+    unsigned written = 0;
+    ARRAY_EACH(instruction, &translator->instructions) {
+        uint8_t kept = 0;
+        for (size_t i = 0; i < instruction->input_count; i++) {
+            unsigned place = instruction->inputs[i].number - (unsigned)FIRST_X87;
+            if (place >= FIRST_MMX - FIRST_X87 || written >> place & 1)
+                instruction->inputs[kept++] = instruction->inputs[i];
+        }
+        instruction->input_count = kept;
+        for (size_t i = 0; i < instruction->output_count; i++) {
+            unsigned place = instruction->outputs[i].number - (unsigned)FIRST_X87;
+            written |= place < FIRST_MMX - FIRST_X87 ? 1U << place : 0;
+        }
+    }
+}
+
 bool translator_read(struct translator *translator, const struct pass_code *pass,
                      struct loop_body *body, struct error *error)
 {
@@ -122,6 +146,8 @@ bool translator_read(struct translator *translator, const struct pass_code *pass
         instruction->data = data_class_of(decoded);
         instruction->domain = domain_of(&decoded->form);
     }
+    if (context.x87_top != 0)
+        note_moving_x87_stack(translator);
     habits_apply(&translator->habits, translator->decoded.items, translator->instructions.items,
                  translator->instructions.count);
     habits_note_gaps(&translator->habits, translator->decoded.items, translator->decoded.count,
