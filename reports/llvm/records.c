@@ -113,11 +113,3 @@ int record_number(const struct record *record, int field)
 {
     return (int)strtol(record_text(record, field), NULL, 10);
 }
-
-bool words_contain(struct words words, const char *word)
-{
-    for (size_t i = 0; i < words.count; i++)
-        if (text_equal(words.items[i], word))
-            return true;
-    return false;
-}

@@ -43,4 +43,3 @@ void records_free(struct records *records);
 /* A field that is unset or missing reads as "" and 0. */
 const char *record_text(const struct record *record, int field);
 int record_number(const struct record *record, int field);
-bool words_contain(struct words words, const char *word);

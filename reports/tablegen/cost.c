@@ -91,10 +91,3 @@ void timing_set_latency(struct timing *timing, size_t def, int latency)
 {
     *(def == 0 ? &timing->cost.latency : &timing->later[def]) = latency;
 }
-
-bool timing_equal(const struct timing *left, const struct timing *right)
-{
-    return cost_equal(&left->cost, &right->cost) &&
-           memcmp(left->later, right->later, sizeof left->later) == 0 &&
-           memcmp(left->advances, right->advances, sizeof left->advances) == 0;
-}

@@ -56,4 +56,3 @@ bool cost_equal(const struct cost *left, const struct cost *right);
 
 int timing_latency(const struct timing *timing, size_t def);
 void timing_set_latency(struct timing *timing, size_t def, int latency);
-bool timing_equal(const struct timing *left, const struct timing *right);

@@ -71,26 +71,6 @@ static void fill_hole(void *document, const char *name, FILE *output)
             fputs(buffer_text(text_of(document, hole)), output);
 }
 
-/* Takes the paragraph, and empties it. */
-static void append_comment(struct buffer *text, struct buffer *paragraph)
-{
-    struct buffer printable = {0};
-    text_list words = {0};
-    size_t column = COMMENT_COLUMNS;
-    buffer_append_printable(&printable, buffer_text(paragraph));
-    text_list_split(&words, buffer_text(&printable), " ");
-    ARRAY_EACH(word, &words) {
-        bool is_full = column + 1 + strlen(*word) > COMMENT_COLUMNS;
-        buffer_printf(text, "%s%s %s", is_full && word != words.items ? "\n" : "",
-                      is_full ? "//" : "", *word);
-        column = (is_full ? strlen("//") : column) + 1 + strlen(*word);
-    }
-    buffer_append_byte(text, '\n');
-    text_list_free(&words);
-    buffer_free(&printable);
-    buffer_free(paragraph);
-}
-
 static bool is_taken(const struct schedule *schedule, const char *prefix)
 {
     ARRAY_EACH(record, &schedule->records.all)
@@ -177,7 +157,8 @@ static void write_placement(struct document *document)
                       document->cpu);
     }
     buffer_append_text(&document->placement, "//\n");
-    append_comment(&document->placement, &text);
+    buffer_append_wrapped(&document->placement, buffer_text(&text), "// ", "// ", COMMENT_COLUMNS);
+    buffer_free(&text);
 }
 
 static void write_coverage(struct document *document)
@@ -196,7 +177,8 @@ static void write_coverage(struct document *document)
                                                       : ",",
                       *form);
     buffer_append_text(&text, profiles->trapped.count > 0 ? "." : "");
-    append_comment(&document->coverage, &text);
+    buffer_append_wrapped(&document->coverage, buffer_text(&text), "// ", "// ", COMMENT_COLUMNS);
+    buffer_free(&text);
 }
 
 /* For a sweep that counted no slots. No-ops are left out, as some cores fuse them. */

@@ -2,7 +2,8 @@
 SELECT run_id, form, mnemonic, isa, status, latency_min, latency_max, throughput, uops, ports,
        coalesce(note, skip_reason) AS note, encoding, uarch, cpu_model, microcode,
        iif(?1, host, NULL) AS host,
-       latency_status, throughput_status, ports_status, latency_reason, throughput_reason, ports_reason
+       latency_status, throughput_status, ports_status, latency_reason, throughput_reason, ports_reason,
+       core_type, ssbd
 FROM scope_summary ORDER BY cpu, form;
 
 -- name: json
@@ -14,6 +15,7 @@ SELECT json_object(
     'latency_status', latency_status, 'throughput_status', throughput_status,
     'ports_status', ports_status, 'latency_reason', latency_reason,
     'throughput_reason', throughput_reason, 'ports_reason', ports_reason,
+    'core_type', core_type, 'ssbd', ssbd,
     'operands', json(iif(json_valid(operands), operands, NULL)),
     'latencies', (
         SELECT json_group_array(json_object(
@@ -63,7 +65,8 @@ SELECT form, coalesce(isa, 'OTHER'), operands, latency_id,
        iif(throughput IS NULL, NULL, printf('%.2f', throughput)) AS TP_unrolled,
        CAST(round(uops) AS INTEGER) AS uops, ports, nullif(status, 'ok') AS status,
        nullif(latency_status, 'ok') AS latency_status, nullif(throughput_status, 'ok') AS throughput_status,
-       nullif(ports_status, 'ok') AS ports_status, latency_reason, throughput_reason, ports_reason
+       nullif(ports_status, 'ok') AS ports_status, latency_reason, throughput_reason, ports_reason,
+       core_type, nullif(ssbd, 0) AS ssbd
 FROM parts LEFT JOIN names USING (uarch)
 ORDER BY 2, form, parts.cpu;
 

@@ -22,7 +22,7 @@ static void csv_keeps_text_from_being_formulas(void)
                            "run_id,form,mnemonic,isa,status,latency_min,latency_max,throughput"));
     CHECK_CONTAINS(csv, "\n1,\"add r64, m64\",add,I86,ok,1.0,5.02,0.33,1.0,1*ALU0123+1*LD012,");
     CHECK_CONTAINS(csv, ",\"'@SUM(A1), \"\"x\"\"\",");
-    CHECK_CONTAINS(csv, ",'=1+1,ok,ok,ok,,,\n");
+    CHECK_CONTAINS(csv, ",'=1+1,ok,ok,ok,,,,,\n");
 }
 
 static void the_host_is_left_out_unless_asked_for(void)
@@ -34,6 +34,16 @@ static void the_host_is_left_out_unless_asked_for(void)
         CHECK(!strstr(OUTPUT(EXPECT(0, "export", "--to", *format)), "secret-host"));
         CHECK_CONTAINS(OUTPUT(EXPECT(0, "export", "--to", *format, "--with-host")), "secret-host");
     }
+}
+
+static void a_run_with_store_bypass_disabled_says_so(void)
+{
+    results_create(DB);
+    CHECK(!strstr(OUTPUT(EXPECT(0, "export", "--to", "uops-xml")), "ssbd"));
+    test_sql(DB, "UPDATE runs SET ssbd = 1");
+    CHECK_CONTAINS(OUTPUT(EXPECT(0, "export", "--to", "csv")), ",ok,ok,ok,,,,,1\n");
+    CHECK_CONTAINS(OUTPUT(EXPECT(0, "export", "--to", "json")), "\"ssbd\":1");
+    CHECK_CONTAINS(OUTPUT(EXPECT(0, "export", "--to", "uops-xml")), " ssbd=\"1\"");
 }
 
 static void json_holds_every_latency(void)
@@ -131,6 +141,7 @@ static void an_output_file_is_whole_or_untouched(void)
 
 const struct test tests[] = {TEST(csv_keeps_text_from_being_formulas),
                              TEST(the_host_is_left_out_unless_asked_for),
+                             TEST(a_run_with_store_bypass_disabled_says_so),
                              TEST(json_holds_every_latency),
                              TEST(xml_has_the_shape_of_uops_info),
                              TEST(each_metric_comes_from_the_newest_run_that_has_it),

@@ -36,6 +36,7 @@ static const struct given givens[] = {
     {"mov r64, m64 [base+index*scale]", 0.33, "LD012", "op2.base>op1=5"},
     {"mov r64, m64 [base+index*scale+disp8]", 0.33, "LD012", "op2.base>op1=5"},
     {"mov r64, m64 [index*scale+disp32]", 0.33, "LD012", "op2.index>op1=5"},
+    {"mov r64, m64 [base+index+disp32]", 0.33, "LD012", "op2.base>op1=5"},
     {"movsx r32, m8", 0.33, "ALU0123+LD012", "op2.base>op1=5"},
     {"movsx r32, m16", 0.33, "ALU0123+LD012", "op2.base>op1=5"},
     {"movzx r32, m8", 0.33, "ALU0123+LD012", "op2.base>op1=5"},
@@ -203,8 +204,8 @@ static void forms_of_one_opcode_that_differ_become_a_variant(void)
                    "<ZeroIdiomPredicate>, [ToyWrite_Lat0]>, SchedVar<NoSchedPred, [WriteALU]>");
     CHECK_CONTAINS(model,
                    "IsZeroIdiomFunction<[ DepBreakingClass<[ XOR32rr ], ZeroIdiomPredicate>");
-    CHECK_CONTAINS(model, "<ToyIsScaled<1>>, [ToyWrite_LD012_Lat5]>, SchedVar<MCSchedPredicate<"
-                          "ToyHasThreeParts<1>>, [ToyWrite_LD012_Lat5]>, SchedVar<NoSchedPred");
+    CHECK_CONTAINS(model, "<ToyIsScaled<1>>, [ToyWrite_LD012_Lat5]>,");
+    CHECK_THAT(!strstr(model, "IsIndexed"), "a case takes in a form that was right");
     CHECK_THAT(!strstr(model, "HighByte"), "having few registers makes a variant");
     CHECK_CONTAINS(model, "IsOptimizableRegisterMove<[ InstructionEquivalenceClass<[ MOV64rr ]");
     CHECK_CONTAINS(model, "X86WriteRes<WriteMove, [], 0, [], 1>;");
@@ -241,6 +242,34 @@ static void a_figure_that_did_not_settle_counts_only_if_far_off(void)
     const char *model = flatten(EXPECT(0, EXPORT));
     CHECK(!strstr(model, " OR64rr"));
     CHECK_CONTAINS(model, "InstRW<[ToyWrite_ALU0123_2xIntLimit_Lat1], (instrs AND64rr)>;");
+}
+
+static void neither_unsettled_nor_masked_forms_outvote_plain_ones(void)
+{
+    if (!create())
+        return;
+    GIVEN(DB, {"vaddps zmm{k}{z}, zmm, m512", 0.5, "FP01+LD012",
+               "mask>op1=4 op2>op1=3 op3.base>op1=10"});
+    test_sql(
+        DB,
+        "UPDATE pairs SET stored_cycles = 11.0 WHERE source = 'op3.base' AND form_id IN "
+        "  (SELECT id FROM forms WHERE form LIKE '%%{k}%%');"
+        "UPDATE pairs SET stored_cycles = 2.0, quality = 'unstable' WHERE form_id IN "
+        "  (SELECT id FROM forms WHERE form IN ('add r64, r64', 'and r64, r64', 'or r64, r64'))");
+    const char *model = flatten(EXPECT(0, EXPORT));
+    CHECK_CONTAINS(model, "<WriteFAddZLd, [ToyFP01, ToyLD012], 10,");
+    CHECK_CONTAINS(model, "<WriteALU, [ToyALU0123], 1,");
+}
+
+static void gaps_and_helpers_make_no_new_write(void)
+{
+    if (!create())
+        return;
+    GIVEN(DB, {"or r64, m64", 0.33, "ALU0123+LD012", "op1>op1=2"});
+    test_sql(DB, "UPDATE form_throughputs SET cycles = 0.34" OF("or r64, r64"));
+    const char *model = flatten(EXPECT(0, EXPORT));
+    CHECK_CONTAINS(model, "InstRW<[WriteALULd, ToyReadAfter3");
+    CHECK(!strstr(model, " OR64rr"));
 }
 
 static void microcode_has_no_more_slots_than_its_time_allows(void)
@@ -442,6 +471,8 @@ const struct test tests[] = {TEST(the_sources_say_how_a_model_schedules_each_opc
                              TEST(forms_of_one_opcode_that_differ_become_a_variant),
                              TEST(what_was_not_measured_is_marked_and_traps_stay_out),
                              TEST(a_figure_that_did_not_settle_counts_only_if_far_off),
+                             TEST(neither_unsettled_nor_masked_forms_outvote_plain_ones),
+                             TEST(gaps_and_helpers_make_no_new_write),
                              TEST(microcode_has_no_more_slots_than_its_time_allows),
                              TEST(tablegen_reads_the_model_back),
                              TEST(a_model_can_be_named_for_a_new_cpu),

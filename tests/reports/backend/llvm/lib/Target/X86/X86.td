@@ -57,6 +57,8 @@ def SQRTSSr_Int : Op<"51", "sqrtss", (outs VR128), (ins VR128, VR128), [WriteFSq
 def SQRTSSr : Op<"51", "sqrtss", (outs FR32), (ins FR32), [WriteFAddY]>;
 let Predicates = [HasAVX512] in {
   def VADDPSZrm : Op<"58z", "vaddps", (outs VR512), (ins VR512, memory), [WriteFAddZLd, ReadAfterVecLd]>;
+  def VADDPSZrmkz : Op<"58kz", "vaddps", (outs VR512), (ins VK16, VR512, memory),
+                       [WriteFAddZLd, ReadAfterVecLd]>;
   def VADDPSZrmk : Op<"58k", "vaddps", (outs VR512), (ins VR512, VK16, VR512, memory),
                       [WriteFAddZLd, ReadAfterVecLd]>;
 }
