@@ -95,6 +95,28 @@ static void every_kind_of_elf_file_keeps_its_meaning(void)
     }
 }
 
+static void all_that_is_reached_is_loaded(void)
+{
+    REQUIRE(RUN("cc", "-shared", INPUT("reaches.s"), "-o", "a.so")->exit_status == 0);
+    check_runs("a.so", "by_table by_end by_descriptor by_loader");
+    check_runs(INPUT("reaches.s"), "by_table by_end by_descriptor by_loader");
+    EXPECT(0, "measure", "--rounds", "1", "--file", "a.so", "--function", "by_recursion",
+           "--loops");
+}
+
+static void a_stripped_function_ends_where_its_unwinding_says(void)
+{
+    BUILD(INPUT("two-functions.c.in"), "-shared", "-fvisibility=hidden", "-o", "a.so");
+    const char *line = strstr(OUTPUT(RUN("nm", "a.so")), " t fast");
+    REQUIRE(line != NULL);
+    char address[32];
+    snprintf(address, sizeof address, "0x%.16s", line - 16);
+    char *expected = text_duplicate(CODE("", .path = "a.so", .function = address));
+    REQUIRE(RUN("strip", "a.so")->exit_status == 0);
+    CHECK_TEXT(CODE("", .path = "a.so", .function = address), expected);
+    free(expected);
+}
+
 static void only_what_is_reached_is_loaded(void)
 {
     BUILD(INPUT("checks.c.in"), "-lm", "-o", "a.out");
@@ -194,6 +216,7 @@ static void only_the_chosen_code_has_to_assemble(void)
 {
     CHECK_TEXT(CODE("frob rax\ncall printf\n" START "nop\n" END), "region 1=90");
     CHECK_TEXT(CODE("f: nop\nret\ng:\nfrob rax\nret", .function = "f"), "f=90c3");
+    CHECK_TEXT(NAMES("f: call g\nret\ng: ret\nh:\nfrob rax\nret", .function = "f"), "f");
     CHECK_CONTAINS(CODE("f: call g\nret\ng:\nfrob rax\nret", .function = "f"),
                    "a:4: no such instruction");
     CHECK_CONTAINS(CODE("f: nop\nret\ng:\nfrob rax\nret"), "a:4: no such instruction");
@@ -366,6 +389,8 @@ static void help_shows_no_default_database(void)
 
 const struct test tests[] = {
     TEST(every_kind_of_elf_file_keeps_its_meaning),
+    TEST(all_that_is_reached_is_loaded),
+    TEST(a_stripped_function_ends_where_its_unwinding_says),
     TEST(only_what_is_reached_is_loaded),
     TEST(the_c_librarys_functions_are_those_that_it_chooses),
     TEST(names_may_be_written_in_any_way),
