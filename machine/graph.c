@@ -142,7 +142,10 @@ static void add_result_edges(struct builder *builder, const struct end_name *des
         return;
     double cycles = latency_of(builder, &instruction->load.address_end, INPUT_ADDRESS, destination);
     builder->cost->latency = fmax(builder->cost->latency, cycles + instruction->load.extra_latency);
-    if (!isnan(cycles))
+    /* A pointer that steps on does not wait for what it pointed to. */
+    if (cycles < builder->workspace->load_latency / 2)
+        add_input_edges(builder, INPUT_ADDRESS, cycles);
+    else if (!isnan(cycles))
         add_edge(builder, builder->load, 0, fmax(0, cycles - builder->workspace->load_latency));
 }
 
