@@ -19,14 +19,19 @@
 2:
 .endm
 
-.macro set_segment_base operation, base
+/* After a system call, some cores run calls and returns slowly for thousands of cycles. */
+.macro set_segment_base instruction, operation, base
     mov rsi, FIELD(\base)
     test rsi, rsi
+    jz 2f
+    cmp qword ptr FIELD(SWITCH_WRITES_FS), 0
     jz 1f
-    mov edi, \operation
+    \instruction rsi
+    jmp 2f
+1:  mov edi, \operation
     mov eax, SYS_arch_prctl
     syscall
-1:
+2:
 .endm
 
 .macro each_gpr operation, first
@@ -59,8 +64,8 @@ switch_to_snippet:
     .endr
     pushfq
     mov FIELD(SWITCH_OWN_STACK), rsp
-    set_segment_base ARCH_SET_FS, SWITCH_FS_BASE
-    set_segment_base ARCH_SET_GS, SWITCH_GS_BASE
+    set_segment_base wrfsbase, ARCH_SET_FS, SWITCH_FS_BASE
+    set_segment_base wrgsbase, ARCH_SET_GS, SWITCH_GS_BASE
     restore_vectors SWITCH_IMAGE
     mfence
     read_ticks
@@ -104,13 +109,7 @@ switch_return:
     sub rax, FIELD(SWITCH_STARTED)
     mov rbx, rax
     restore_vectors SWITCH_CLEAN_IMAGE
-    cmp qword ptr FIELD(SWITCH_WRITES_FS), 0
-    jz 3f
-    mov rsi, FIELD(SWITCH_OWN_FS_BASE)
-    wrfsbase rsi
-    jmp 4f
-3:  set_segment_base ARCH_SET_FS, SWITCH_OWN_FS_BASE
-4:
+    set_segment_base wrfsbase, ARCH_SET_FS, SWITCH_OWN_FS_BASE
     mov rax, rbx
     .irp name, r15, r14, r13, r12, rbp, rbx
     pop \name
