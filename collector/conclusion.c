@@ -98,7 +98,11 @@ void conclusion_draw(struct claimed_job *job, const struct baseline *baseline,
         job->spread = estimate.spread;
     }
     bool is_unread = isnan(job->cycles);
-    if (noise_allows_retry(job->attempts + 1, accepted, traits, patience) ||
+    /* Each attempt at so slow a body takes all the time that it may. */
+    const double slow_cycles = 2e6;
+    bool is_worth_it =
+        job->attempts == 0 || !(job->cycles > slow_cycles && traits & JOB_IS_USERS_CODE);
+    if ((is_worth_it && noise_allows_retry(job->attempts + 1, accepted, traits, patience)) ||
         (is_unread &&
          (job->attempts + 1 < ATTEMPTS_WITHOUT_A_READING || conclusion_lacks_counters(job)))) {
         job->fate = FATE_RETRY;

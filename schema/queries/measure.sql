@@ -12,6 +12,8 @@ JOIN job_names AS names ON (names.label, names.copies) = ('round ' || ?2, jobs.c
 WHERE jobs.run_id = ?1 AND jobs.kind = 'throughput' AND jobs.state = 'done'
   -- Code whose own time scatters takes every attempt that a round allows, and settles in none.
   AND (?2 <= 3 OR coalesce(jobs.reason, '') NOT LIKE 'its samples did not settle%')
+  -- A round of code that takes milliseconds takes a second.
+  AND ?2 <= iif(jobs.cycles > 1e7, 1, iif(jobs.cycles > 2e6, 5, ?2))
   AND (SELECT count(*) FROM job_rows AS made WHERE made.form_id = jobs.form_id) = ?2 - 1
   AND NOT (?3 AND EXISTS (
       SELECT 1 FROM jobs AS one

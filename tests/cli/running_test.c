@@ -65,7 +65,8 @@ static void a_loop_of_any_shape_takes_what_its_chain_does(void)
         "1: inc r8; test r8b, 1; jz 2f; nop; 2: " CHAIN "; cmp r8, r9; jne 1b",
         "1: mov al, [rdi]; " CHAIN "; inc rdi; cmp al, 10; je 2f; test al, al; jne 1b; 2:",
         "1: " CHAIN "; addsd xmm0, xmm1; comisd xmm0, xmm2; ja 2f; dec ecx; jnz 1b; 2:",
-        "1: cmp al, 10; je 2f; " CHAIN "; mov al, [rdi]; inc rdi; jmp 1b; 2:",
+        "movzx eax, byte ptr [rdi]; 1: cmp al, 92; je 2f; " CHAIN
+        "; movzx eax, byte ptr [rdi+1]; inc rdi; test al, al; jne 1b; 2:",
         "1: " CHAIN "; ucomisd xmm0, xmm0; je 2f; add rax, 3; 2: inc rax; cmp rax, rsi; jb 1b",
         "1: " CHAIN "; addsd xmm0, xmm1; comisd xmm2, xmm0; ja 1b"};
     double chain = MEASURE(CHAIN);

@@ -157,12 +157,43 @@ static void a_function_says_what_was_assumed(void)
     CHECK_INTEGER(snippets.items[0].trace.pass_ends.items[0], 43);
     const char *guarded = "f: cmp byte ptr [rdi], 49; jne 2f; 1: dec rsi; jnz 1b; 2: ret";
     CHECK_INTEGER(stage_with(guarded, "rsi=10")->trace.pass_ends.items[0], 24);
-    CHECK_CONTAINS(snippets.items[0].note, "the data that it branches on is made up");
+    CHECK_CONTAINS(snippets.items[0].note, "it branches on constant data that is made up");
     CHECK(stage_with(sum, "rsi=4096,rdi=4096:zeros"));
     CHECK(!stage_with(sum, "rsi=8192,rdi=4096:zeros"));
     CHECK_CONTAINS(error.message, "outside the 4096 bytes of the buffer in rdi");
     CHECK_CONTAINS(stage("f: 1: inc rdi; cmp rdi, rsi; mov al, [rdi]; jne 1b; ret")->note,
                    "rsi 1536 bytes after");
+}
+
+static void made_up_structures_have_an_end(void)
+{
+    static const struct {
+        const char *function;
+        size_t most_steps;
+    } cases[] = {
+        {"f: 1: inc rdi; cmp byte ptr [rdi], 0; jne 1b; ret", 800},
+        {"f: mov rax, [rdi]; mov rcx, [rdi+8]; sub rcx, rax; 1: add dl, [rax+rcx]; dec rcx; jnz "
+         "1b; ret",
+         5000},
+        {"f: 2: mov rax, [rdi]; mov rcx, [rdi+8]; 1: add rdx, [rax]; add rax, 64; cmp rax, rcx; "
+         "jne 1b\n"
+         "add rdi, 24; dec rsi; jnz 2b; ret",
+         15000},
+        {"f: 2: mov ecx, [rdi]; 1: dec ecx; jnz 1b; add rdi, 4; dec rsi; jnz 2b; ret", 45000},
+        {"f: test rdi, rdi; jz 1f; push rdi; mov rdi, [rdi]; call f; pop rdi; mov rdi, [rdi+8]; "
+         "call f\n"
+         "1: ret",
+         10000}};
+    TABLE_EACH(one, cases) {
+        const struct trace *trace = &stage(one->function)->trace;
+        CHECK_THAT(!trace->is_cut_short && trace->pass_ends.items[0] < one->most_steps &&
+                       trace->pass_ends.items[0] > one->most_steps / 4,
+                   "%s: %zu", one->function, trace->pass_ends.items[0]);
+    }
+    /* Data that ends only an inner loop stays random. */
+    CHECK(stage("f: 2: 1: inc rdi; test byte ptr [rdi], 1; jz 1b; dec rsi; jnz 2b; ret")
+              ->code.traits &
+          JOB_ENTERS_ANEW);
 }
 
 static void buffers_are_asked_for_by_register_size_and_content(void)
@@ -237,6 +268,7 @@ const struct test tests[] = {
     TEST(no_two_pointers_meet_at_one_offset_in_their_pages),
     TEST(data_that_steers_branches_is_never_the_same),
     TEST(a_function_says_what_was_assumed),
+    TEST(made_up_structures_have_an_end),
     TEST(buffers_are_asked_for_by_register_size_and_content),
     TEST(loops_are_found_by_their_flow),
     TEST(runs_differ_only_in_how_many_trips_are_long),

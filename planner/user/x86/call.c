@@ -66,12 +66,15 @@ static void note_assumptions(const struct stage *stage)
     ARRAY_EACH(scene, &rehearsal->scenes)
         origins_merge(&steering, &scene->branch.condition.from);
     struct buffer counts = {0};
-    bool branches_on_data = rehearsal->scratch.pin_count > 0;
+    bool has_random = false;
+    bool has_steady = rehearsal->scratch.pin_count > 0;
     ORIGINS_EACH(origin, &steering, &rehearsal->casting.open)
     {
         enum role role = rehearsal->casting.parts[origin].role;
         const struct datum *value = &rehearsal->first_gprs[origin % GPR_COUNT];
-        branches_on_data |= origin >= ORIGIN_LOADS && role < ROLE_POINTER && role != ROLE_BASE;
+        has_steady |= origin >= ORIGIN_LOADS && (role == ROLE_STEADY || role == ROLE_END ||
+                                                 rehearsal->casting.parts[origin].runs_out);
+        has_random |= origin >= ORIGIN_LOADS && role != ROLE_STEADY && role < ROLE_BASE;
         if (origin < GPR_COUNT && role == ROLE_END)
             buffer_printf(&counts, "%s%s %d bytes after its start", counts.size ? ", " : "",
                           gpr_name((unsigned)origin), ASSUMED_SPAN);
@@ -82,9 +85,12 @@ static void note_assumptions(const struct stage *stage)
     if (counts.size > 0)
         user_snippet_add_note(stage->snippet, "assumes %s, which --reg changes",
                               buffer_text(&counts));
-    if (branches_on_data)
+    if (has_random || has_steady)
         user_snippet_add_note(stage->snippet,
-                              "the data that it branches on is made up, which --buffer changes");
+                              "it branches on %s data that is made up, which --buffer changes",
+                              !has_steady  ? "random"
+                              : has_random ? "random and constant"
+                                           : "constant");
     buffer_free(&counts);
 }
 

@@ -213,6 +213,14 @@ bool flow_loop_holds(const struct flow_loop *loop, int32_t node)
     return bsearch(&node, loop->members.items, loop->members.count, sizeof node, compare_nodes);
 }
 
+bool flow_is_nested(const struct flow *flow, const struct flow_loop *loop)
+{
+    ARRAY_EACH(other, &flow->loops)
+        if (other != loop && flow_loop_holds(other, loop->head))
+            return true;
+    return false;
+}
+
 bool flow_is_exit(const struct flow *flow, const struct flow_loop *loop, int32_t node)
 {
     return flow_loop_holds(loop, node) && flow->nodes.items[node].action == ACTION_BRANCH &&

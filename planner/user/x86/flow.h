@@ -34,6 +34,7 @@ void flow_read(struct flow *flow, struct bytes code, uint64_t address);
 /* The node that starts at the address, or FLOW_NOWHERE. */
 int32_t flow_node_at(const struct flow *flow, uint64_t address);
 bool flow_loop_holds(const struct flow_loop *loop, int32_t node);
+bool flow_is_nested(const struct flow *flow, const struct flow_loop *loop);
 /* Whether it is a conditional branch with one way in the loop and one out of it. */
 bool flow_is_exit(const struct flow *flow, const struct flow_loop *loop, int32_t node);
 /* Writes the nodes of a shortest way from the entry to the goal, without the goal. `way` has room

@@ -70,8 +70,7 @@ static const struct flow_loop *find_outer_loops(const struct flow *flow, size_t 
         bool is_outer = false;
         ARRAY_EACH(member, &loop->members)
             is_outer |= flow_is_exit(flow, loop, *member);
-        ARRAY_EACH(other, &flow->loops)
-            is_outer &= other == loop || !flow_loop_holds(other, loop->head);
+        is_outer &= !flow_is_nested(flow, loop);
         first = first || !is_outer ? first : loop;
         *count += is_outer;
     }

@@ -128,7 +128,10 @@ static void write_state(struct stage *stage, bool varies)
     }
     buffer_append(stored, stage->overlays.data, stage->overlays.size);
     if (survey->uses_memory || survey->is_opaque)
-        scratch_append_regions(&stage->rehearsal.scratch, varies, may_store, stored);
+        scratch_append_regions(
+            &stage->rehearsal.scratch,
+            (struct scratch_use){varies, may_store, stage->rehearsal.ending < ENDED_MISHAP},
+            stored);
     buffer_append(stored, kept.data, kept.size);
     buffer_free(&kept);
 }

@@ -222,9 +222,15 @@ bool trips_build(struct stage *stage)
     write_departure(stage, lengths);
     send_back(stage, exit, landing, stage->address + stage->body.code.size);
     write_arrival(stage, exit);
-    ARRAY_EACH(scene, &rehearsal->scenes)
-        if (scene != exit && scene->branch.loop == rehearsal->script.loop)
-            close_exit(stage, scene);
+    bool ends_sooner = false;
+    ARRAY_EACH(scene, &rehearsal->scenes) {
+        if (scene == exit || scene->branch.loop != rehearsal->script.loop)
+            continue;
+        close_exit(stage, scene);
+        ends_sooner |= scene->branch.condition.is_random && scene->branch.first_leave != NEVER;
+    }
+    if (ends_sooner)
+        user_snippet_add_note(stage->snippet, "its data would end it sooner, which is prevented");
     struct user_snippet *snippet = stage->snippet;
     template_place(&stage->body, stage->address, &snippet->body);
     snippet->copies = lengths.gap;

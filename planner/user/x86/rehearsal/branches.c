@@ -3,8 +3,6 @@
 #include <string.h>
 
 enum {
-    /* A called loop that only our own data can end is given a terminator after so many passes. */
-    LONGEST_SEARCH = 256,
     CONDITION_NO_OVERFLOW = 1,
     CONDITION_NO_PARITY = 11,
 };
@@ -20,6 +18,7 @@ void branch_introduce(const struct rehearsal *rehearsal, struct scene *scene)
             (best && loop != measured && best->members.count < loop->members.count))
             continue;
         scene->branch.loop = loop;
+        scene->branch.ends_all = measured ? loop == measured : !flow_is_nested(flow, loop);
         scene->branch.leaves_when_taken = !flow_loop_holds(loop, flow->nodes.items[node].target);
     }
 }
@@ -28,6 +27,7 @@ void branch_forget(struct branch_record *record)
 {
     *record = (struct branch_record){.condition = datum_of(0),
                                      .loop = record->loop,
+                                     .ends_all = record->ends_all,
                                      .leaves_when_taken = record->leaves_when_taken,
                                      .first_leave = NEVER};
 }
@@ -106,8 +106,10 @@ bool branch_decide(struct rehearsal *rehearsal, struct scene *scene, bool explor
     const struct operation *operation = &scene->cue.operation;
     struct datum condition = emulator_condition(&rehearsal->emulator, operation);
     datum_depend(&record->condition, &condition);
+    const struct comparison *comparison = &rehearsal->emulator.comparison;
+    record->tests_for_zero = comparison->right == comparison->left || comparison->right == 0;
     bool goes_nowhere = operation->target == scene->cue.address + operation->size;
-    if (record->loop || goes_nowhere)
+    if (record->ends_all || goes_nowhere)
         casting_assign_loads(&rehearsal->casting, &condition.from, ROLE_STEADY);
     bool is_taken = condition.bits;
     if (condition.is_guess) {
@@ -151,10 +153,23 @@ bool branch_is_erratic(const struct rehearsal *rehearsal, const struct scene *sc
            (!scene->branch.loop || scene->branch.condition.is_random);
 }
 
-void branches_steady_variables(struct rehearsal *rehearsal)
+void branches_review(struct rehearsal *rehearsal)
 {
-    ARRAY_EACH(scene, &rehearsal->scenes)
-        ORIGINS_EACH(origin, &scene->branch.condition.from, &rehearsal->casting.open)
-    if (origin >= ORIGIN_LOADS && rehearsal->scratch.nodes[origin] == 1)
-        casting_assign(&rehearsal->casting, origin, ROLE_STEADY);
+    struct casting *casting = &rehearsal->casting;
+    bool has_run_away = rehearsal->ending == ENDED_TOO_LONG;
+    ARRAY_EACH(scene, &rehearsal->scenes) {
+        const struct branch_record *record = &scene->branch;
+        bool is_stuck =
+            has_run_away && scene->cue.executions > LONGEST_SEARCH * (record->flips + 1);
+        ORIGINS_EACH(origin, &record->condition.from, &casting->open)
+        {
+            struct part *part = &casting->parts[origin];
+            uint32_t values = rehearsal->scratch.nodes[origin];
+            if (origin >= ORIGIN_LOADS && (values == 1 || is_stuck))
+                casting_assign(casting, origin, ROLE_STEADY);
+            if (has_run_away && record->tests_for_zero && part->role == ROLE_POINTER &&
+                values > LONGEST_SEARCH && !part->runs_out)
+                part->runs_out = casting->has_changed = true;
+        }
+    }
 }

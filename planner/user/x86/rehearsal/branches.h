@@ -12,6 +12,7 @@ bool branch_decide(struct rehearsal *rehearsal, struct scene *scene, bool explor
 bool branch_follows_random_data(const struct rehearsal *rehearsal, const struct scene *scene);
 /* Whether it goes both ways or may do so, for any reason but its loop's end. */
 bool branch_is_erratic(const struct rehearsal *rehearsal, const struct scene *scene);
-/* After a rehearsal: a single value that a branch tests is no random data, but a length, a flag or
- * a first element. */
-void branches_steady_variables(struct rehearsal *rehearsal);
+/* Learns from a whole attempt. A single value that a branch tests is no random data, but a length,
+ * a flag or a first element. Where the code ran away, so are the values that kept it going, and its
+ * lists and trees need an end. */
+void branches_review(struct rehearsal *rehearsal);

@@ -74,15 +74,15 @@ void casting_align(struct casting *casting, const struct datum *address, unsigne
     }
 }
 
-void casting_note_comparison(struct casting *casting, const struct datum *one,
-                             const struct datum *other)
+void casting_note_end(struct casting *casting, const struct datum *end, const struct datum *pointer)
 {
-    const struct datum *pointer = one->pull == PULL_POINTER ? one : other;
-    const struct datum *end = one->pull == PULL_POINTER ? other : one;
-    if (!casting->count || pointer->pull != PULL_POINTER || end->pull != PULL_OPEN ||
-        end->bits != end->anchor || end->lead == NO_ORIGIN)
+    if (!casting->count || pointer->pull != PULL_POINTER || end->pull == PULL_POINTER ||
+        end->pull == PULL_BASE || end->bits != end->anchor || end->lead == NO_ORIGIN)
         return;
-    casting->parts[end->lead].end = pointer->anchor + ASSUMED_SPAN;
+    /* Each end that one load finds lies as far on as the pointer that goes with it. */
+    bool is_loaded = pointer->lead >= ORIGIN_LOADS && end->lead >= ORIGIN_LOADS;
+    casting->parts[end->lead].end =
+        (is_loaded ? casting_pointer(casting, pointer->lead) : pointer->anchor) + ASSUMED_SPAN;
     casting_assign(casting, end->lead, ROLE_END);
 }
 

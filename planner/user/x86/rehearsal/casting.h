@@ -26,6 +26,7 @@ enum {
     /* Rows of so many elements start on cache lines, and not all in the same sets. */
     ASSUMED_COUNT = 144,
     ASSUMED_OFFSET = 128, /* for a register of a loop that is given without its function */
+    LONGEST_SEARCH = 256, /* through data of ours, before it finds a terminator or a null link */
     WORD = 8,
     LINE = 64,
     ASSUMED_STRIDE = 64,
@@ -37,6 +38,7 @@ struct part {
     uint8_t arena; /* of a pointer, counted from 1; 0 until it needs one */
     uint8_t lane;  /* the bytes in each of its elements, where its use says so; or 0 */
     uint8_t skew;  /* of a pointer from a cache line's start, for the code's aligned accesses */
+    bool runs_out; /* its pointers are links, and null after a while */
     uint64_t end;
 };
 
@@ -62,9 +64,9 @@ void casting_note_address(struct casting *casting, const struct datum *address);
  * or NO_ORIGIN. With `insists`, those that are small already become smaller. */
 void casting_tame(struct casting *casting, const struct datum *address, int index, bool insists);
 void casting_align(struct casting *casting, const struct datum *address, unsigned alignment);
-/* Learns from a comparison or a difference: what is compared with a pointer is its end. */
-void casting_note_comparison(struct casting *casting, const struct datum *one,
-                             const struct datum *other);
+/* Learns from a comparison or a difference that an input is the pointer's end, if that is one. */
+void casting_note_end(struct casting *casting, const struct datum *end,
+                      const struct datum *pointer);
 
 uint8_t casting_register_arena(int gpr);
 /* Where an origin points when it is a pointer. */

@@ -96,7 +96,10 @@ static struct datum combine(const struct step *step, struct datum left, const st
     enum action action = step->operation->action;
     const uint64_t widest_alignment = 4096;
     if (action == ACTION_SUBTRACT && bytes == 8)
-        casting_note_comparison(step->casting, &left, right);
+        casting_note_end(step->casting, &left, right);
+    /* What is taken away from a pointer is an offset. */
+    if (action == ACTION_SUBTRACT && bytes == 8 && !step->operation->places[0].writes)
+        casting_note_end(step->casting, right, &left);
     bool keeps_lead = action == ACTION_ADD || action == ACTION_INCREMENT ||
                       action == ACTION_DECREMENT ||
                       (action == ACTION_SUBTRACT && right->pull < PULL_BASE) ||

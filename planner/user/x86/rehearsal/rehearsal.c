@@ -360,7 +360,7 @@ static void make_attempt(struct attempt *attempt, uint32_t most_passes)
     begin_passes(rehearsal);
     follow_passes(attempt, most_passes);
     if (!rehearsal->casting.has_changed && rehearsal->script.shape != SNIPPET_STRAIGHT)
-        branches_steady_variables(rehearsal);
+        branches_review(rehearsal);
 }
 
 static void rehearse(struct rehearsal *rehearsal, uint32_t most_passes, bool explores)

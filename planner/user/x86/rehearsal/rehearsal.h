@@ -45,10 +45,11 @@ struct location {
 struct branch_record {
     struct datum condition; /* with the origins of all its executions */
     uint32_t taken, flips;
-    bool was_taken;
+    bool was_taken, tests_for_zero;
     /* For an exit of a loop: */
     const struct flow_loop *loop;
     bool leaves_when_taken;
+    bool ends_all;        /* its loop is the measured one, or lies in no other */
     uint32_t first_leave; /* the pass in which it would have left the measured loop, or NEVER */
     uint32_t stays;       /* in a row */
     int64_t first_difference, slope;

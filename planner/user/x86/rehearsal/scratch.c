@@ -72,10 +72,12 @@ static struct word *word_at(struct scratch *scratch, uint64_t address)
     return word;
 }
 
-static void vote(struct page *page, const struct texture *texture)
+static void vote(struct page *page, const struct texture *texture, bool is_text)
 {
-    if (page->majority == 0)
+    if (page->majority == 0) {
         page->texture = *texture;
+        page->is_text = is_text;
+    }
     bool agrees = page->texture.bits == texture->bits && page->texture.mask == texture->mask;
     page->majority += agrees ? 1 : -1;
 }
@@ -124,8 +126,11 @@ static void fill(struct scratch *scratch, struct word *word, uint8_t wanted,
         uint64_t node = rotated(texture.bits + reading->node_offset, skew);
         texture.bits = rotated(texture.bits, skew);
         if (!given.exists)
-            vote(page_at(scratch, word->address), &texture);
-        texture.bits = node;
+            vote(page_at(scratch, word->address), &texture,
+                 casting->parts[reading->origin].role == ROLE_STEADY && reading->lane <= 1);
+        bool is_null = casting->parts[reading->origin].runs_out &&
+                       scratch->nodes[reading->origin] >= LONGEST_SEARCH;
+        texture.bits = is_null ? 0 : node;
         given.bits = with_pins(scratch, word->address, texture_word(&texture, word->address, 0));
         given.is_random = texture.mask != 0;
         word->chosen |= wanted;
@@ -159,7 +164,8 @@ struct datum scratch_load(struct scratch *scratch, uint64_t address, unsigned by
                           int origin)
 {
     enum role role = scratch->casting->parts[origin].role;
-    bool makes_nodes = (role == ROLE_POINTER || role == ROLE_BASE) && bytes == WORD;
+    bool makes_nodes =
+        (role == ROLE_POINTER || role == ROLE_BASE || role == ROLE_END) && bytes == WORD;
     struct reading reading = {address, bytes, lane, origin,
                               makes_nodes ? (uint64_t)scratch->nodes[origin] * NODE_SIZE : 0};
     struct datum result = datum_of(0);

@@ -29,6 +29,7 @@ struct page {
     uint64_t address;
     struct texture texture; /* that most of its bytes were taken from */
     int32_t majority;
+    bool is_text; /* made to keep a search going */
     bool is_counted;
 };
 
@@ -71,9 +72,15 @@ bool scratch_is_mapped(const struct scratch *scratch, uint64_t address);
 bool scratch_allows(const struct scratch *scratch, uint64_t address, bool writes);
 /* The register whose buffer the access has left, or NO_ORIGIN. */
 int scratch_overrun(const struct scratch *scratch, const struct datum *address);
-/* Appends the regions that make a job's memory start as this did. With `varies`, random bytes are
- * drawn anew for each run. */
-void scratch_append_regions(const struct scratch *scratch, bool varies, bool may_store,
+
+struct scratch_use {
+    bool varies;      /* random bytes are drawn anew for each run */
+    bool may_store;   /* beyond what the rehearsal has seen */
+    bool is_all_seen; /* the rehearsal got to the end */
+};
+
+/* Appends the regions that make a job's memory start as this did. */
+void scratch_append_regions(const struct scratch *scratch, struct scratch_use use,
                             struct buffer *regions);
 void scratch_forget(struct scratch *scratch);
 void scratch_free(struct scratch *scratch);

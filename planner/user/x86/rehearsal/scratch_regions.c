@@ -7,14 +7,14 @@
 struct emission {
     const struct scratch *scratch;
     struct buffer *regions;
-    bool varies, may_store;
+    struct scratch_use use;
 };
 
 static void append_window(const struct emission *emission, uint64_t first, uint64_t end,
                           struct texture texture)
 {
-    texture.varies = emission->varies && texture.mask != 0;
-    texture.is_constant = !emission->may_store && !texture.varies;
+    texture.varies = emission->use.varies && texture.mask != 0;
+    texture.is_constant = !emission->use.may_store && !texture.varies;
     first -= first % STATE_PAGE;
     state_append_region_of_kind(emission->regions, REGION_WINDOW, first,
                                 roundup(end, (uint64_t)STATE_PAGE) - first,
@@ -42,27 +42,32 @@ static void append_buffers(const struct emission *emission)
     }
 }
 
-/* The pages of an arena that the rehearsal did not reach hold what its last one did. Pages that
- * hold something else come first, with a window of their own. */
+/* The pages of an arena that the rehearsal did not reach hold what its last one did, but text ends
+ * there if the rehearsal did. Pages that hold something else come first, with a window of their
+ * own. */
 static void append_pages(const struct emission *emission)
 {
-    const struct page *last[ARENA_COUNT] = {0};
+    struct texture grounds[ARENA_COUNT];
+    uint64_t is_used = 0;
     const struct scratch *scratch = emission->scratch;
     for (size_t i = scratch->pages.count; i-- > 0;) {
         const struct page *page = &scratch->pages.items[i];
         uint64_t arena = (page->address - ARENAS_ADDRESS) / ARENA_SIZE;
         if (page->majority == 0)
             continue;
-        if (arena < ARENA_COUNT && !last[arena])
-            last[arena] = page;
-        if (arena >= ARENA_COUNT || last[arena]->texture.bits != page->texture.bits ||
-            last[arena]->texture.mask != page->texture.mask)
+        if (arena < ARENA_COUNT && !(is_used >> arena & 1)) {
+            grounds[arena] =
+                page->is_text && emission->use.is_all_seen ? (struct texture){0} : page->texture;
+            is_used |= (uint64_t)1 << arena;
+        }
+        if (arena >= ARENA_COUNT || grounds[arena].bits != page->texture.bits ||
+            grounds[arena].mask != page->texture.mask)
             append_window(emission, page->address, page->address + STATE_PAGE, page->texture);
     }
     for (uint64_t arena = 0; arena < ARENA_COUNT; arena++)
-        if (last[arena])
+        if (is_used >> arena & 1)
             append_window(emission, ARENAS_ADDRESS + arena * ARENA_SIZE,
-                          ARENAS_ADDRESS + (arena + 1) * ARENA_SIZE, last[arena]->texture);
+                          ARENAS_ADDRESS + (arena + 1) * ARENA_SIZE, grounds[arena]);
 }
 
 /* Only arrays vary. A variable that did would send the code where it was not rehearsed. */
@@ -76,7 +81,7 @@ static bool needs_patch(const struct emission *emission, const struct word *word
     uint64_t ground = has_texture ? texture_word(&page->texture, word->address, 0) : 0;
     *bits = (word->first_bits & chosen) | (ground & ~chosen);
     return !has_texture || *bits != ground ||
-           (emission->varies && scratch->nodes[word->chooser] == 1);
+           (emission->use.varies && scratch->nodes[word->chooser] == 1);
 }
 
 static void append_words(const struct emission *emission)
@@ -99,10 +104,11 @@ static void append_words(const struct emission *emission)
     buffer_free(&run);
 }
 
-void scratch_append_regions(const struct scratch *scratch, bool varies, bool may_store,
+void scratch_append_regions(const struct scratch *scratch, struct scratch_use use,
                             struct buffer *regions)
 {
-    const struct emission emission = {scratch, regions, varies, may_store || scratch->has_stores};
+    use.may_store |= scratch->has_stores;
+    const struct emission emission = {scratch, regions, use};
     append_words(&emission);
     append_buffers(&emission);
     append_pages(&emission);
