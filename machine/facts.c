@@ -7,6 +7,7 @@ const char *const fact_names[FACT_COUNT] = {
     [FACT_VECTOR_DISPATCH_WIDTH] = "vector_dispatch_width",
     [FACT_ACCESSES_PER_CYCLE] = "accesses_per_cycle",
     [FACT_VECTOR_ACCESSES_PER_CYCLE] = "vector_accesses_per_cycle",
+    [FACT_STREAMING_STORE_PENALTY] = "streaming_store_penalty",
     [FACT_STORES_PER_CYCLE] = "stores_per_cycle",
     [FACT_SCATTERED_STORES_PER_CYCLE] = "scattered_stores_per_cycle",
     [FACT_STORE_COMMIT_BLOCK] = "store_commit_block",

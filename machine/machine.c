@@ -62,13 +62,17 @@ static void read_facts(struct machine *machine)
 
 static void read_curve(struct machine *machine, enum fact_curve which)
 {
+    enum {
+        X,
+        CYCLES
+    };
     struct measured_curve *curve = &machine->curves[which];
     struct query *rows =
         database_query(machine->database, "machine/curve",
                        VALUES(machine->run_id, curve_names[which], CURVE_MAX_POINTS));
     for (; query_next(rows); curve->count++) {
-        curve->x[curve->count] = query_real(rows, 0);
-        curve->cycles[curve->count] = query_real(rows, 1);
+        curve->x[curve->count] = query_real(rows, X);
+        curve->cycles[curve->count] = query_real(rows, CYCLES);
     }
 }
 
@@ -80,8 +84,12 @@ void machine_open(struct machine *machine, struct database *database, int64_t ru
                                     database_real(database, "machine/slot_cycles", VALUES(run_id))};
     for (struct query *row = database_query(database, "machine/cpu", VALUES(run_id));
          query_next(row);) {
-        text_copy(machine->uarch, sizeof machine->uarch, query_text(row, 0));
-        text_copy(machine->cpu_label, sizeof machine->cpu_label, query_text(row, 1));
+        enum {
+            UARCH,
+            LABEL
+        };
+        text_copy(machine->uarch, sizeof machine->uarch, query_text(row, UARCH));
+        text_copy(machine->cpu_label, sizeof machine->cpu_label, query_text(row, LABEL));
     }
     read_ports(machine);
     read_facts(machine);
@@ -126,12 +134,12 @@ void machine_load_checked(struct machine *machine, struct database *database, in
     machine_open(machine, database, run_id);
     machine->database = NULL;
     machine->slot_cycles = database_real(database, "machine/slot_cycles", VALUES(run_id));
-    struct machine_form *form = NULL;
     struct query *rows = database_query(database, "machine/checked_forms", VALUES(run_id));
     while (query_next(rows)) {
         const char *name = query_text(rows, 0);
         const uint32_t *index = lookup_find(&machine->names, key_of(name));
-        form = index ? machine->forms.items[*index] : add_form(machine, name, new_form(name));
+        struct machine_form *form =
+            index ? machine->forms.items[*index] : add_form(machine, name, new_form(name));
         read_port_row(machine, form, rows);
     }
 }

@@ -18,22 +18,26 @@ static const struct access *store_at(const struct workspace *workspace, size_t p
     return &workspace->body->instructions[workspace->stores.items[position]].store;
 }
 
-/* The lines that stores go to in turn. One that never stays in a line counts as many. */
-static unsigned count_lines(const struct workspace *workspace)
+/* For a store to another line than the last, by how many lines they go to in turn. One that never
+ * stays in a line counts as many, and an erratic one lies midway. */
+static double line_change_cycles(const struct workspace *workspace)
 {
+    const struct measured_curve *curve = &workspace->machine->curves[CURVE_STORE_LINE];
     uint64_t lines[MOST_LINES];
     unsigned count = 0;
     for (size_t i = 0; i < workspace->stores.count && count < MOST_LINES; i++) {
         const struct access *store = store_at(workspace, i);
-        if (store->is_erratic || store->stride >= LINE_SIZE || store->stride <= -LINE_SIZE)
-            return MOST_LINES;
+        if (store->is_erratic)
+            return (measured_curve_at(curve, 0) + measured_curve_at(curve, MOST_LINES)) / 2;
+        if (store->stride >= LINE_SIZE || store->stride <= -LINE_SIZE)
+            return measured_curve_at(curve, MOST_LINES);
         unsigned at = 0;
         while (at < count && lines[at] != store->address / LINE_SIZE)
             at++;
         lines[at] = store->address / LINE_SIZE;
         count += at == count;
     }
-    return count;
+    return measured_curve_at(curve, count);
 }
 
 static double crossing_cycles(const struct machine *machine, const struct access *store)
@@ -70,9 +74,41 @@ static double commit_cycles(const struct workspace *workspace)
         has_room = !joins;
         last = place;
     }
-    return fmax(cycles, changes * measured_curve_at(&machine->curves[CURVE_STORE_LINE],
-                                                    count_lines(workspace))) /
-           2;
+    return fmax(cycles, changes * line_change_cycles(workspace)) / 2;
+}
+
+/* Stores that move on through memory take the cache away from the loads now and then, if they come
+ * several in a row or fill whole lines. */
+static double vector_cycles(const struct workspace *workspace)
+{
+    const double *facts = workspace->machine->facts;
+    double loads = 0;
+    double stores = 0;
+    double streaming = 0;
+    unsigned in_a_row = 0;
+    double load_cycles = 0;
+    for (size_t i = 0; i < workspace->body->count; i++) {
+        const struct loop_instruction *own = &workspace->body->instructions[i];
+        const struct instruction_cost *cost = &workspace->prediction->costs.items[i];
+        if (own->load.size > 0)
+            in_a_row = 0;
+        if (!own->is_vector)
+            continue;
+        loads += own->load.size > 0;
+        stores += own->store.size > 0;
+        if (own->store.stride != 0) {
+            in_a_row++;
+            streaming += in_a_row == 2 && own->store.size < LINE_SIZE
+                             ? 2
+                             : in_a_row > 2 || own->store.size == LINE_SIZE;
+        }
+        for (const struct port_use *use = cost->uses; use < cost->uses + cost->use_count; use++)
+            load_cycles += use->kind == UOP_LOAD ? use->cycles / ports_count(use->ports) : 0;
+    }
+    return fmax(2 * fmin(loads, stores) / facts[FACT_VECTOR_ACCESSES_PER_CYCLE],
+                streaming > 0 && loads > 0
+                    ? load_cycles + streaming * facts[FACT_STREAMING_STORE_PENALTY]
+                    : 0);
 }
 
 void memory_add_limits(struct workspace *workspace)
@@ -80,14 +116,11 @@ void memory_add_limits(struct workspace *workspace)
     const struct machine *machine = workspace->machine;
     double loads = 0;
     double stores = 0;
-    double copies[2] = {0}; /* vector loads, and vector stores */
     for (size_t i = 0; i < workspace->body->count; i++) {
         const struct loop_instruction *instruction = &workspace->body->instructions[i];
         const struct machine_form *form = workspace->body->is_unordered ? instruction->form : NULL;
         loads += form ? form->loads : instruction->load.size > 0;
         stores += form ? form->stores : instruction->store.size > 0;
-        copies[0] += instruction->is_vector && instruction->load.size > 0;
-        copies[1] += instruction->is_vector && instruction->store.size > 0;
     }
     add_limit(workspace, (loads + stores) / machine->facts[FACT_ACCESSES_PER_CYCLE],
               "address units");
@@ -98,9 +131,7 @@ void memory_add_limits(struct workspace *workspace)
                   "stores reaching the cache");
         return;
     }
-    add_limit(workspace,
-              2 * fmin(copies[0], copies[1]) / machine->facts[FACT_VECTOR_ACCESSES_PER_CYCLE],
-              "vector loads beside stores");
+    add_limit(workspace, vector_cycles(workspace), "vector loads beside stores");
     add_limit(workspace, commit_cycles(workspace), "stores reaching the cache");
     add_limit(workspace,
               workspace->failed_loads * machine->facts[FACT_STORE_FORWARDING_FAILURE_INTERVAL],

@@ -129,6 +129,10 @@ struct machine_form *read_form(const struct machine *machine, const char *name)
         FOR_LATENCIES,
         FIGURES
     };
+    enum {
+        ENCODING,
+        IS_TRAPPED
+    };
     struct database *database = machine->database;
     int64_t ids[FIGURES] = {0};
     struct query *rows = database_query(database, "machine/sources", VALUES(machine->run_id, name));
@@ -147,8 +151,8 @@ struct machine_form *read_form(const struct machine *machine, const char *name)
     if (!form->id)
         form->id = ids[FOR_THROUGHPUT] ? ids[FOR_THROUGHPUT] : ids[FOR_LATENCIES];
     for (rows = database_query(database, "machine/traits", VALUES(form->id)); query_next(rows);) {
-        text_copy(form->encoding, sizeof form->encoding, query_text_or(rows, 0, ""));
-        form->is_trapped = query_integer(rows, 1);
+        text_copy(form->encoding, sizeof form->encoding, query_text_or(rows, ENCODING, ""));
+        form->is_trapped = query_integer(rows, IS_TRAPPED);
     }
     read_latencies(database, form, ids[FOR_LATENCIES]);
     if (form->latencies.count > 0 || !isnan(form->throughput) || form->has_ports)

@@ -148,13 +148,15 @@ static struct simulation *begin(struct workspace *workspace, size_t passes)
     double slots = 0;
     ARRAY_EACH(cost, &prediction->costs)
         slots += cost->slots;
+    /* The busiest sets that lie within others, as long as that leaves those a choice. */
+    uint64_t *scarce = &simulation->schedule.scarce_ports;
     ARRAY_EACH(limit, &prediction->limits) {
         if (limit->kind == LIMIT_FRONT_END)
             simulation->slot_cycles =
                 later(simulation->slot_cycles, limit->cycles / later(slots, 1));
         ARRAY_EACH(other, &prediction->limits)
-            if (limit->ports != other->ports && !(limit->ports & ~other->ports))
-                simulation->schedule.scarce_ports |= limit->ports;
+            if (!(limit->ports & ~other->ports) && other->ports & ~(*scarce | limit->ports))
+                *scarce |= limit->ports;
     }
     return simulation;
 }

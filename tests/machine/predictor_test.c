@@ -159,6 +159,10 @@ static void memory_has_limits_besides_its_ports(void)
              {"mov [rsi], rax; mov [rsi + 8], rax; mov [rsi + 64], rax; mov [rsi + 72], rax",
               LINES "{`2`:1}", 2, 2, ""},
              {"mov [rsi], rax; add rsi, 64", LINES "{`2`:0.5,`32`:3}", 3, 1, "stores"},
+             {"movaps xmm0, [rsi]; movaps [rdi], xmm0; movaps [rdi + 16], xmm0; add rdi, 32",
+              "`streaming_store_penalty`:1", 2.5, 1, "vector loads"},
+             {"movaps xmm0, [rsi]; movaps [rdi], xmm0; add rdi, 16", "`streaming_store_penalty`:1",
+              1, 1, ""},
              {"mov [rsi + 60], rax", LINES "{`2`:0.5},`store_across_line`:2", 2, 0.5, "stores"},
              {"mov rax, [rsi + 60]", "`load_across_line`:1", 1, 0.5, "uops"});
 }

@@ -49,6 +49,33 @@ static void build_vector_copies(struct core_point *point)
     }
 }
 
+/* Two streams added into a third, four vectors at a time as compilers unroll it. In the baseline
+ * nothing is stored. */
+static void build_streams(struct core_point *point)
+{
+    enum {
+        VECTORS = 4,
+        SIZE = 16,
+        STEPS = 16,
+        APART = 21 * LINE
+    };
+    struct snippet *snippet = point->snippet;
+    code_add_memory(snippet);
+    for (uint8_t i = 0; i < 2 * VECTORS; i++)
+        EMIT(snippet, "movups xmm, m128", .registers = {i},
+             AT(BASE, i / VECTORS * APART + i % VECTORS * SIZE));
+    for (uint8_t i = 0; i < VECTORS; i++)
+        EMIT(snippet, "addps xmm, xmm", .registers = {i, i + VECTORS});
+    for (uint8_t i = 0; i < VECTORS && !point->is_baseline; i++)
+        EMIT(snippet, "movups m128, xmm", .registers = {i}, AT(BASE, 2 * APART + i * SIZE));
+    EMIT(snippet, "add r64, imm8", .registers = {BASE}, .immediate = (int64_t)VECTORS * SIZE);
+    snippet->copies = VECTORS;
+    snippet->unroll = STEPS;
+    snippet->traits |= JOB_KEEPS_UNROLL;
+    snippet->current = &snippet->rewind;
+    EMIT(snippet, "mov r64, r64", .registers = {BASE, OTHER_BASE});
+}
+
 /* Pairs of stores to the two ends of a block of x bytes, each pair in another block. */
 static void build_store_pairs(struct core_point *point)
 {
@@ -79,6 +106,7 @@ const struct core_fact access_facts[] = {
     {"accesses_per_cycle", "per cycle", METHOD_RATE, build_both,
      AXIS("stores in 30", 0, 10, 12, 15)},
     {"vector_accesses_per_cycle", "per cycle", METHOD_RATE, build_vector_copies, ONE_POINT},
+    {"streaming_store_penalty", "cycles", METHOD_EXCESS, build_streams, ONE_POINT},
     ACCESS_RATE("scattered_stores_per_cycle", build_stores, WORD, LINE + WORD),
     {"store_line_cycles", "cycles", METHOD_CURVE, build_lines_in_turn,
      AXIS("lines in turn", 0, 2, 4, 8, 16, 32)},
