@@ -78,6 +78,7 @@ static bool find_case(const struct search *search, struct special_case *best)
                                           timing_fit_case(search->usual, sample, search->machine)};
         if (search->is_covered[i] || cost_equal(&choice.cost, &search->usual->cost))
             continue;
+        timing_fit_case_advances(choice.extra_advances, search->usual, &choice.cost, sample);
         conditions.count = 0;
         conditions_of(&conditions, sample);
         ARRAY_EACH(condition, &conditions) {

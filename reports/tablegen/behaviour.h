@@ -12,6 +12,7 @@ enum {
 struct special_case {
     struct condition condition;
     struct cost cost;
+    int extra_advances[TIMING_MOST_USES]; /* over those of the usual case */
 };
 
 struct behaviour {

@@ -124,42 +124,54 @@ static void add_class_or_write(struct writer *writer, text_list *list,
         add_write(writer, list, cost);
 }
 
-static void add_variant(struct writer *writer, text_list *list, const struct sched_opcode *opcode,
-                        const struct behaviour *behaviour)
+/* `choices` has a name for each of the behaviour's cases, and then the usual one. Variants that say
+ * the same share the first one's name. */
+static void add_variant(struct writer *writer, text_list *list, const char *kind, const char *name,
+                        const struct behaviour *behaviour, const text_list *choices)
 {
-    const char *prefix = writer->units->prefix;
-    struct buffer cases = {0};
-    text_list writes = {0};
-    for (size_t i = 0; i < behaviour->case_count; i++) {
-        struct buffer choice = {0};
-        add_class_or_write(writer, &writes, opcode, &behaviour->cases[i].cost);
-        buffer_append_text(&cases, "  SchedVar<MCSchedPredicate<");
-        condition_append(&cases, &behaviour->cases[i].condition, prefix);
-        buffer_append_text(&cases, ">,");
-        buffer_printf(&choice, "[%s]>,", writes.items[i]);
-        tablegen_append_or_break(&cases, buffer_text(&choice), CASE_INDENT);
-        buffer_append_byte(&cases, '\n');
-        buffer_free(&choice);
+    struct buffer body = {0};
+    buffer_printf(&body, "Sched%sVariant<[\n", kind);
+    ARRAY_EACH(choice, choices) {
+        size_t index = (size_t)(choice - choices->items);
+        struct buffer selected = {0};
+        if (index == behaviour->case_count) {
+            buffer_printf(&body, "  SchedVar<NoSchedPred, [%s]>\n]>;\n", *choice);
+            break;
+        }
+        buffer_append_text(&body, "  SchedVar<MCSchedPredicate<");
+        condition_append(&body, &behaviour->cases[index].condition, writer->units->prefix);
+        buffer_append_text(&body, ">,");
+        buffer_printf(&selected, "[%s]>,", *choice);
+        tablegen_append_or_break(&body, buffer_text(&selected), CASE_INDENT);
+        buffer_append_byte(&body, '\n');
+        buffer_free(&selected);
     }
-    add_class_or_write(writer, &writes, opcode, &behaviour->timing.cost);
-    buffer_printf(&cases, "  SchedVar<NoSchedPred, [%s]>\n", writes.items[writes.count - 1]);
-    const uint32_t *known = lookup_find(&writer->variants, buffer_bytes(&cases));
+    const uint32_t *known = lookup_find(&writer->variants, buffer_bytes(&body));
     size_t index = known ? *known : writer->variant_names.count;
     if (!known) {
-        struct buffer name = {0};
+        struct buffer whole = {0};
         struct buffer text = {0};
-        buffer_printf(&name, "%sWrite%s", prefix, opcode->name);
-        buffer_printf(&text, "def %s : SchedWriteVariant<[\n%s]>;\n", buffer_text(&name),
-                      buffer_text(&cases));
-        flush_definitions(writer, &writer->exceptions->cases, &writes);
-        *new_definition(writer, buffer_text(&name)) = (char *)text.data;
-        lookup_add(&writer->variants, buffer_bytes(&cases), (uint32_t)index);
-        *ARRAY_PUSH(&writer->variant_names) = (char *)name.data;
+        buffer_printf(&whole, "%s%s%s", writer->units->prefix, kind, name);
+        buffer_printf(&text, "def %s : %s", buffer_text(&whole), buffer_text(&body));
+        flush_definitions(writer, &writer->exceptions->cases, choices);
+        *new_definition(writer, buffer_text(&whole)) = (char *)text.data;
+        lookup_add(&writer->variants, buffer_bytes(&body), (uint32_t)index);
+        *ARRAY_PUSH(&writer->variant_names) = (char *)whole.data;
     }
     if (writer->variant_names.items)
         text_list_add(list, writer->variant_names.items[index]);
+    buffer_free(&body);
+}
+
+static void add_write_variant(struct writer *writer, text_list *list,
+                              const struct sched_opcode *opcode, const struct behaviour *behaviour)
+{
+    text_list writes = {0};
+    for (size_t i = 0; i < behaviour->case_count; i++)
+        add_class_or_write(writer, &writes, opcode, &behaviour->cases[i].cost);
+    add_class_or_write(writer, &writes, opcode, &behaviour->timing.cost);
+    add_variant(writer, list, "Write", opcode->name, behaviour, &writes);
     text_list_free(&writes);
-    buffer_free(&cases);
 }
 
 static size_t count_defs(const struct sched_opcode *opcode)
@@ -198,23 +210,56 @@ static const char *find_shared_read(const struct writer *writer, const struct sa
     return NULL;
 }
 
-static void add_reads(struct writer *writer, text_list *list, const struct sample *sample,
-                      const struct timing *timing, bool prefers_own)
+static void add_read(struct writer *writer, text_list *list, const struct sample *sample,
+                     int advance, bool prefers_own)
 {
+    const char *shared = find_shared_read(writer, sample, advance, prefers_own);
+    struct buffer name = {0};
+    if (shared)
+        buffer_append_text(&name, shared);
+    else
+        buffer_printf(&name, "%sRead%s%d", writer->units->prefix, advance > 0 ? "After" : "Before",
+                      abs(advance));
+    *ARRAY_PUSH(list) = (char *)name.data;
+    if (!shared && !text_list_contains(&writer->reads, buffer_text(&name)))
+        text_list_add(&writer->reads, buffer_text(&name));
+}
+
+static bool use_varies(const struct behaviour *behaviour, size_t use)
+{
+    for (size_t i = 0; i < behaviour->case_count; i++)
+        if (behaviour->cases[i].extra_advances[use] != 0)
+            return true;
+    return false;
+}
+
+static void add_read_variant(struct writer *writer, text_list *list, const struct sample *sample,
+                             const struct behaviour *behaviour, size_t use)
+{
+    int usual = behaviour->timing.advances[use];
+    text_list reads = {0};
+    struct buffer name = {0};
+    for (size_t i = 0; i < behaviour->case_count; i++)
+        add_read(writer, &reads, sample, usual + behaviour->cases[i].extra_advances[use], false);
+    add_read(writer, &reads, sample, usual, false);
+    buffer_printf(&name, "%s_Use%zu", sample->opcode->name, use);
+    add_variant(writer, list, "Read", buffer_text(&name), behaviour, &reads);
+    buffer_free(&name);
+    text_list_free(&reads);
+}
+
+static void add_reads(struct writer *writer, text_list *list, const struct sample *sample,
+                      const struct behaviour *behaviour, bool prefers_own)
+{
+    const int *advances = behaviour->timing.advances;
     size_t count = TIMING_MOST_USES;
-    while (count > 0 && timing->advances[count - 1] == 0)
+    while (count > 0 && advances[count - 1] == 0 && !use_varies(behaviour, count - 1))
         count--;
-    for (const int *advance = timing->advances; advance < timing->advances + count; advance++) {
-        const char *shared = find_shared_read(writer, sample, *advance, prefers_own);
-        struct buffer name = {0};
-        if (shared)
-            buffer_append_text(&name, shared);
+    for (size_t use = 0; use < count; use++) {
+        if (use_varies(behaviour, use))
+            add_read_variant(writer, list, sample, behaviour, use);
         else
-            buffer_printf(&name, "%sRead%s%d", writer->units->prefix,
-                          *advance > 0 ? "After" : "Before", abs(*advance));
-        *ARRAY_PUSH(list) = (char *)name.data;
-        if (!shared && !text_list_contains(&writer->reads, buffer_text(&name)))
-            text_list_add(&writer->reads, buffer_text(&name));
+            add_read(writer, list, sample, advances[use], prefers_own);
     }
 }
 
@@ -257,12 +302,12 @@ static void add_override(struct writer *writer, const struct sample *sample,
             text_list_add(&list, (*write)->name);
     } else {
         if (section == &exceptions->variants)
-            add_variant(writer, &list, opcode, behaviour);
+            add_write_variant(writer, &list, opcode, behaviour);
         else
             add_class_or_write(writer, &list, opcode, &timing->cost);
         add_later_writes(writer, &list, opcode, timing);
     }
-    add_reads(writer, &list, sample, timing, section == &exceptions->late_reads);
+    add_reads(writer, &list, sample, behaviour, section == &exceptions->late_reads);
     struct buffer key = {0};
     ARRAY_EACH(name, &list)
         buffer_printf(&key, "%s ", *name);

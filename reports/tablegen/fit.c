@@ -291,3 +291,17 @@ struct cost timing_fit_case(const struct timing *timing, const struct sample *sa
         fit_throughput(&cost, sample, machine, loose_slack / 2);
     return cost;
 }
+
+void timing_fit_case_advances(int extra[TIMING_MOST_USES], const struct timing *timing,
+                              const struct cost *cost, const struct sample *sample)
+{
+    struct timing trial = *timing;
+    trial.cost = *cost;
+    size_t misfits = count_misfits(&trial, sample);
+    set_advances(&trial, sample);
+    bool is_better = count_misfits(&trial, sample) < misfits;
+    for (size_t use = 0; use < TIMING_MOST_USES; use++)
+        extra[use] = is_better && sample_has_use(sample, use)
+                         ? trial.advances[use] - timing->advances[use]
+                         : 0;
+}

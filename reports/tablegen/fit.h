@@ -15,6 +15,9 @@ void timing_fit(struct timing *timing, const struct sample *sample, const struct
  * throughput alone must be far off to count. */
 struct cost timing_fit_case(const struct timing *timing, const struct sample *sample,
                             const struct machine *machine);
+/* What each measured use needs over the timing's advance, where the cost is another. */
+void timing_fit_case_advances(int extra[TIMING_MOST_USES], const struct timing *timing,
+                              const struct cost *cost, const struct sample *sample);
 /* Nothing is known of it. */
 struct timing timing_unknown(void);
 /* Whether its ports, its throughput and all its latencies were measured and settled. */

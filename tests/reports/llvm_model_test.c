@@ -56,8 +56,8 @@ static const struct given givens[] = {
     {"lea r64, m [base+disp8]", 0.25, "ALU0123", "op2.base>op1=1"},
     {"lea r64, m [base+index]", 0.25, "ALU0123", "op2.base>op1=1"},
     {"lea r64, m [base+index*scale]", 0.25, "ALU0123", "op2.base>op1=1"},
-    {"lea r64, m [base+index+disp8]", 1, "ALU1", "op2.base>op1=3"},
-    {"lea r64, m [base+index*scale+disp8]", 1, "ALU1", "op2.base>op1=3"},
+    {"lea r64, m [base+index+disp8]", 1, "ALU1", "op2.base>op1=3 op2.index>op1=2"},
+    {"lea r64, m [base+index*scale+disp8]", 1, "ALU1", "op2.base>op1=3 op2.index>op1=2"},
     {"sqrtss xmm, xmm", 4.5, "FP01", "op1>op1=2 op2>op1=14"},
     {"vaddps zmm, zmm, m512", 0.5, "FP01+LD012", "op2>op1=3 op3.base>op1=10"},
     {"vaddps zmm{k}, zmm, m512", 0.5, "FP01+LD012",
@@ -198,6 +198,11 @@ static void forms_of_one_opcode_that_differ_become_a_variant(void)
     const char *model = flatten(EXPECT(0, EXPORT));
     CHECK_CONTAINS(model, "<ToyHasThreeParts<1>>, [ToyWrite_ALU1_Lat3]>, "
                           "SchedVar<NoSchedPred, [WriteLEA]> ]>;");
+    CHECK_CONTAINS(
+        model,
+        "SchedReadVariant<[ SchedVar<MCSchedPredicate<ToyHasThreeParts<1>>, "
+        "[ToyReadAfter1]>, SchedVar<NoSchedPred, [ReadDefault]> ]>; def : InstRW<[ToyWriteLEA64r, "
+        "ReadDefault, ReadDefault, ToyReadLEA64r_Use2],");
     CHECK_CONTAINS(model, "<ToyHasCondition<3, [\"BE\", \"A\"]>>, [ToyWrite_ALU1_Lat2]>, "
                           "SchedVar<NoSchedPred, [WriteCMOV]> ]>;");
     CHECK_CONTAINS(model,
