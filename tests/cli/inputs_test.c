@@ -244,6 +244,7 @@ static void every_listing_gives_the_same_bytes(void)
 {
     static const char *const options[][3] = {
         {"-S", "-l"},
+        {"-d", "--prefix-addresses"},
         {"-d", "--visualize-jumps"},
         {"-S", "--no-show-raw-insn", "-Mintel"},
         {"-dr", "--no-show-raw-insn", "--visualize-jumps=extended-color"}};
@@ -265,6 +266,21 @@ static void every_listing_gives_the_same_bytes(void)
     TABLE_EACH(text, loops)
         CHECK_CONTAINS(CODE(*text), "=" IMUL "489875f8");
     CHECK_TEXT(NAMES(loops[1]), "f");
+}
+
+static void no_line_of_a_listing_is_lost(void)
+{
+    CHECK_TEXT(
+        CODE("Dump of assembler code for function f:\n 0x1120 <+0>:\tclc\n 0x1121 <+1>:\tret\n"
+             "Dump of assembler code for function g:\n 0x1130 <+0>:\tc3\tret\n"),
+        "f=f8c3\ng=c3");
+    CHECK_CONTAINS(CODE("0000 <f>:\n  1a:\t(bad)\n  1b:\tret"), "a:2: ");
+    CHECK_CONTAINS(CODE("a.o: file format elf64-x86-64\n<f>:\n\tjne <f+0x2>\n\tret"),
+                   "a:3: this line does not say");
+    EXPECT(0, "measure", "--rounds", "1", "40101a:\tmovzbl 0x402020,%edx");
+    EXPECT(0, "measure", "--rounds", "1",
+           "0 <f>:\n 0:\tlea 0x0(%rip),%rax\n 7:\tlea 0x0(%rip),%rcx\n e:\tsub %rax,%rcx\n"
+           " 11:\tcmp $0x10000,%rcx\n 18:\tjg 1c <f+0x1c>\n 1a:\tud2\n 1c:\tret");
 }
 
 static void a_listings_functions_call_each_other(void)
@@ -327,6 +343,10 @@ static void what_reads_two_ways_is_refused(void)
         {"; note\nrep ; movsb", "a:2: the semicolon is ambiguous"},
         {"nop ; the first\nimul rax, rax ; imul rax, rax", "a:2: the semicolon is ambiguous"},
         {"; note\nnop ; addq $1, %rax", "a:2: the semicolon is ambiguous"},
+        {"f: nop\nret\nimul rax, rax", "returns after 2 of its 6 bytes"},
+        {"f: movl 4(%esp), %eax\nret", "a is 32-bit code"},
+        {".rept 2\n# LLVM-MCA-BEGIN\nnop\n# LLVM-MCA-END\n.endr", "marker is repeated"},
+        {"nop\nret\nimul rax, rax\nret", "returns after 2 of its 7 bytes"},
         {"bits 32\ninc eax", "a:1: only 64-bit"},
         {"a.o: file format elf32-i386\n 0:\t40 \tinc %eax", "not a listing of x86-64"},
         {"nop\n.section .other, \"ax\"\nimul rax, rax", "several sections"},
@@ -366,6 +386,10 @@ static void other_files_are_refused_by_their_kind(void)
     REQUIRE(RUN("as", "--32", "a.s", "-o", "a.o")->exit_status == 0);
     CHECK_CONTAINS(CODE("", .path = "a.o"), "32-bit x86");
     CHECK_CONTAINS(CODE("!<arch>\n"), "ar x");
+    CHECK_CONTAINS(CODE("\x64\x86\x07"), "a is a COFF object");
+    CHECK_CONTAINS(CODE("f:\nldr x0, [x1]\nret"), "another kind of CPU");
+    CHECK_CONTAINS(CODE("", .path = INPUT("two-functions.c.in")), "compile it");
+    EXPECT(2, "measure", "--reg", "edi=5", "--buffer", "rdi=64", "nop");
     REQUIRE(RUN("as", INPUT("iaca-markers.s"), "-o", "a.o")->exit_status == 0 &&
             truncate("a.o", 200) == 0);
     CHECK_CONTAINS(CODE("", .path = "a.o"), "damaged or incomplete");
@@ -400,6 +424,7 @@ const struct test tests[] = {
     TEST(only_the_chosen_code_has_to_assemble),
     TEST(compiler_explorers_text_is_taken),
     TEST(every_listing_gives_the_same_bytes),
+    TEST(no_line_of_a_listing_is_lost),
     TEST(a_listings_functions_call_each_other),
     TEST(other_object_formats_text_is_taken),
     TEST(nasms_text_is_taken),

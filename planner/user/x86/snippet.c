@@ -1,12 +1,13 @@
 #include "planner/user/snippet.h"
 
+#include "isa/x86/operation.h"
 #include "planner/user/limits.h"
 #include "planner/user/x86/annotations.h"
 #include "planner/user/x86/choice.h"
 #include "planner/user/x86/functions.h"
+#include "planner/user/x86/listing_data.h"
 #include "planner/user/x86/loop.h"
 #include "planner/user/x86/markers.h"
-#include "planner/user/x86/template.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -53,7 +54,7 @@ static bool fill_start(struct start *start, const struct unit *unit, const struc
     const struct user_options *options = unit->options;
     char thread[32];
     snprintf(thread, sizeof thread, "fs=%llu", (unsigned long long)image->thread_pointer);
-    start->maps_any_address = options->maps_any_address;
+    start->maps_any_address = options->maps_any_address || unit->kind == UNIT_LISTING;
     start->flushes_subnormals = options->is_basic_block;
     bool ok = (!image->thread_pointer || start_assign(start, thread, error)) &&
               annotations_apply(&unit->body.source, choice->region, start, error) &&
@@ -94,21 +95,29 @@ static void find_listed_addresses(struct user_snippet *snippet, const struct ima
     }
 }
 
-/* A listing has no data, for the functions that are called either. */
-static void mend_other_functions(const struct unit *unit, struct loop_request request)
+/* What follows a `ret` that the code runs straight into would never run, unless the code makes
+ * itself a place to return to. */
+static bool check_return(const struct unit *unit, const struct loop_request *request,
+                         bool is_declared, struct error *error)
 {
-    const struct binary *binary = unit_binary(unit);
-    uint64_t body = request.body.address;
-    ARRAY_EACH(start, &binary->extents) {
-        struct stretch code;
-        if (!image_section_at(request.image, start->address) ||
-            !binary_section_at(binary, start->address))
-            continue;
-        binary_extent_at(binary, start->address, &code);
-        request.body = (struct piece){CODE_BYTES, code.address, code.size};
-        if (!stretch_holds(code, body))
-            template_mend_in_place(&request);
-    }
+    struct bytes code = image_bytes(request->image, request->body.address, request->body.size);
+    const uint8_t int3 = 0xcc;
+    struct operation operation = {0};
+    size_t at = 0;
+    if (request->loop_head || unit->options->is_basic_block || request->setup.size > 0)
+        return true;
+    for (; at < code.size && operation.action != ACTION_PUSH &&
+           (operation.action < ACTION_JUMP || operation.action > ACTION_RETURN);
+         at += operation.size)
+        operation_decode(&operation, (struct bytes){code.data + at, code.size - at}, at);
+    struct bytes rest = {code.data + at, code.size - at};
+    return operation.action != ACTION_RETURN || rest.size == 0 ||
+           (request->is_function &&
+            (is_declared || !functions_is_closed(rest) || rest.data[0] == int3)) ||
+           error_set(error,
+                     "it returns after %zu of its %zu bytes, and nothing leads to the rest; take "
+                     "out the `ret` or what follows it",
+                     at, code.size);
 }
 
 static bool build(struct unit *unit, const struct choice *choice, struct user_snippet *snippet,
@@ -136,12 +145,13 @@ static bool build(struct unit *unit, const struct choice *choice, struct user_sn
         .loop_head = choice->loop_head,
         .loop_instructions = unit->options->loop_instructions};
     request.is_function = is_function(unit, choice, &image, &request.body);
-    if (unit->kind == UNIT_LISTING)
-        mend_other_functions(unit, request);
     text_list notes = {0};
+    if (unit->kind == UNIT_LISTING)
+        listing_data_supply(unit_binary(unit), request, &notes);
     bool ok = fill_start(&start, unit, choice, &image, error) &&
               unit_check_uses(unit, &image, &wanted, request.is_function, &notes, error) &&
-              (loop_build(&request, snippet, error) ||
+              ((check_return(unit, &request, choice->is_declared, error) &&
+                loop_build(&request, snippet, error)) ||
                unit_blame(unit, choice->region ? choice->region->first_line : 0, error));
     find_listed_addresses(snippet, &image, choice->code.address);
     if (unit->body.guessed_comments)
@@ -244,40 +254,4 @@ bool user_code_assemble(const char *text, const char *origin, struct buffer *cod
     }
     unit_free(&unit);
     return ok;
-}
-
-bool user_options_add_register(struct user_options *options, const char *assignment,
-                               struct error *error)
-{
-    struct start start = {0};
-    bool ok = start_assign(&start, assignment, error);
-    start_free(&start);
-    text_list_add(&options->registers, assignment);
-    return ok;
-}
-
-bool user_options_add_buffer(struct user_options *options, const char *request, struct error *error)
-{
-    struct start start = {0};
-    bool ok = start_add_buffer(&start, request, error);
-    start_free(&start);
-    text_list_add(&options->buffers, request);
-    return ok;
-}
-
-bool user_options_check(const struct user_options *options, struct error *error)
-{
-    const uint8_t nop = 0x90;
-    user_snippets snippets = {0};
-    bool ok = user_snippets_add_bytes(&snippets, (struct bytes){&nop, 1}, options, error);
-    user_snippets_free(&snippets);
-    return ok;
-}
-
-void user_options_free(struct user_options *options)
-{
-    buffer_free(&options->setup);
-    text_list_free(&options->registers);
-    text_list_free(&options->buffers);
-    text_list_free(&options->functions);
 }

@@ -1,6 +1,7 @@
 #include "planner/user/x86/unit.h"
 
 #include "planner/user/x86/functions.h"
+#include "planner/user/x86/text/strangers.h"
 
 #include <string.h>
 
@@ -77,17 +78,12 @@ static bool add_setup(struct unit *unit, struct error *error)
     return true;
 }
 
-static bool starts_with(struct bytes input, const char *signature)
-{
-    return input.size >= strlen(signature) && memcmp(input.data, signature, strlen(signature)) == 0;
-}
-
 bool unit_read(struct unit *unit, struct bytes input, const char *origin, bool is_file,
                const struct user_options *options, struct error *error)
 {
     *unit = (struct unit){options, origin, is_file};
-    if (starts_with(input, "!<arch>\n"))
-        return error_set(error, "%s is an archive; take the object out of it with `ar x`", origin);
+    if (is_file && strangers_name_file(input))
+        return error_set(error, "%s %s", origin, strangers_name_file(input));
     if (binary_is_elf(input)) {
         unit->kind = UNIT_ELF;
         return (linker_add_file(&unit->linker, MODULE_BODY, input, error) ||

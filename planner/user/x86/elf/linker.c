@@ -15,8 +15,6 @@ enum {
     OTHER_THREAD_ROOM = 1 << 20, /* each other module's, below that */
     LIBRARIES = 0x1f000000,
     LIBRARY_ROOM = 8 << 20,
-    /* Far enough apart for a table each, and at different places in a page. */
-    EXTERNAL_SPACING = 64 * STATE_PAGE + 5 * 64,
     DESCRIPTOR_STUB = 8,
 };
 
@@ -93,7 +91,7 @@ static uint64_t scratch_for(struct linker *linker, const char *name)
         position++;
     if (position == linker->undefined.count)
         *ARRAY_PUSH(&linker->undefined) = name;
-    return EXTERNALS_ADDRESS + (position + 1) * EXTERNAL_SPACING % AREA_SIZE;
+    return EXTERNALS_ADDRESS + (position + 1) * LINKER_SCRATCH_SPACING % AREA_SIZE;
 }
 
 /* NULL unless one has the function. */

@@ -9,6 +9,8 @@ enum {
     LINKER_STUBS = 0x71b00000, /* what a loader would supply for thread-local data */
     LINKER_TABLE = 0x71b10000, /* an object's global offset table */
     LINKER_TABLE_SIZE = 0xf0000,
+    /* Of undefined symbols: far enough for a table each, and at different places in a page. */
+    LINKER_SCRATCH_SPACING = (256 << 10) + 5 * 64,
 };
 
 enum module_role {

@@ -105,7 +105,10 @@ static void add_rejection(rejections *list, const struct run *run, const char *m
     size_t line = position < run->code->count ? run->code->items[position].line : 0;
     struct buffer report = {0};
     buffer_printf(&report, line > 0 ? "%s:%zu" : "%s", source->origin, line);
-    buffer_printf(&report, ": %.*s", 2 * LONGEST_QUOTE, text);
+    bool is_marker = strstr(text, OWN_PREFIX "begin_") || strstr(text, OWN_PREFIX "end_");
+    buffer_printf(&report, ": %.*s", 2 * LONGEST_QUOTE,
+                  is_marker ? "a region's marker is repeated; put it outside .rept and macros"
+                            : text);
     if (position < run->code->count)
         buffer_printf(&report, "\n    %.*s", LONGEST_QUOTE,
                       line > 0 ? source->lines.items[line - 1] : run->code->items[position].text);
@@ -132,8 +135,9 @@ static bool explain_failure(const struct run *run, rejections *rejected, struct 
     text_list_free(&messages);
     error_set(error, "%s: %s failed: %s", origin, run->tool->name, errors);
     for (size_t i = 0; i < rejected->count && i < MOST_MESSAGES; i++)
-        error_set(error, "%s%s%s", i > 0 ? error->message : "", i > 0 ? "\n" : "",
-                  rejected->items[i].message);
+        if (i == 0 || !strstr(error->message, rejected->items[i].message))
+            error_set(error, "%s%s%s", i > 0 ? error->message : "", i > 0 ? "\n" : "",
+                      rejected->items[i].message);
     return false;
 }
 

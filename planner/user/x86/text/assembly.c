@@ -4,6 +4,7 @@
 #include "planner/user/x86/text/gnu.h"
 #include "planner/user/x86/text/masm.h"
 #include "planner/user/x86/text/objdump.h"
+#include "planner/user/x86/text/strangers.h"
 
 #include <string.h>
 
@@ -159,6 +160,11 @@ bool assembly_read(struct assembly *assembly, const struct assembly_request *req
         bool is_at_fault = assembly->rejected.count > 0;
         ok = is_at_fault && (read_otherwise(assembly, request, error) ||
                              (dialect == DIALECT_GNU && leave_out_rejected(assembly, &code)));
+        const char *stranger = is_at_fault && assembly->dialect == DIALECT_GNU
+                                   ? strangers_name_text(&assembly->source)
+                                   : NULL;
+        if (stranger)
+            error_set(error, "%s %s\n%.400s", request->origin, stranger, error->message);
         assembly->rejected_error = *error;
     }
     statements_free(&code);

@@ -1,6 +1,7 @@
 #include "planner/user/x86/text/dialect.h"
 
 #include "planner/user/x86/text/objdump.h"
+#include "planner/user/x86/text/strangers.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -133,6 +134,10 @@ bool dialect_check(const struct source *source, enum dialect dialect, struct err
                          "%s:%zu: this is a comment to the assembler, but not to the C "
                          "preprocessor; give the output of `cc -E`, or take the line out",
                          source->origin, source->preprocessor_line);
+    if (strangers_is_32_bit(source))
+        return error_set(
+            error, "%s is 32-bit code, and only 64-bit code can be measured; build it for x86-64",
+            source->origin);
     bool has_ended = false;
     for (size_t i = 0; i < source->lines.count; i++) {
         const char *line = source->lines.items[i];

@@ -26,6 +26,7 @@ struct row {
     uint8_t bytes[INSTRUCTION_MAX_SIZE];
     size_t size;
     const char *text;
+    const char *function; /* that begins here, with --prefix-addresses; up to a "> " */
 };
 
 struct listing {
@@ -78,7 +79,16 @@ static bool starts_with_byte(const char *text)
     return strspn(text, digits) == 2 && (!text[2] || isblank((unsigned char)text[2]));
 }
 
-/* Takes "401000:" or "0x401000 <+4>:", and the bytes after it. */
+static struct row read_bytes(struct row row, const char *text)
+{
+    text = skip_art(text, &row);
+    for (; starts_with_byte(text) && row.size < sizeof row.bytes; text += text[2] == ' ' ? 3 : 2)
+        row.bytes[row.size++] = (uint8_t)strtoul((char[]){text[0], text[1], 0}, NULL, 16);
+    row.text = skip_art(text, &row);
+    return row;
+}
+
+/* Takes "401000:", "0x401000 <+4>:" or "0000000000401000 <f+0x4>", and the bytes after it. */
 static struct row read_row(const char *line)
 {
     struct row row = {0};
@@ -87,15 +97,15 @@ static struct row read_row(const char *line)
     char *end = NULL;
     row.address = strtoull(row.text, &end, 16);
     const char *colon = text_starts_with(end, " <") ? strstr(end, ">:") : end - 1;
+    const size_t address_digits = 16;
+    if (!colon && end == row.text + address_digits && (colon = strstr(end, "> "))) {
+        row.function = memmem(end, (size_t)(colon - end), "+0x", 3) ? NULL : end + strlen(" <");
+        row.has_address = true;
+        return read_bytes(row, colon + 2);
+    }
     row.has_address = isxdigit((unsigned char)*row.text) && !row.is_perfs_source && colon &&
                       colon[1] == ':' && isblank((unsigned char)colon[2]);
-    if (!row.has_address)
-        return row;
-    const char *text = skip_art(colon + 2, &row);
-    for (; starts_with_byte(text) && row.size < sizeof row.bytes; text += text[2] == ' ' ? 3 : 2)
-        row.bytes[row.size++] = (uint8_t)strtoul((char[]){text[0], text[1], 0}, NULL, 16);
-    row.text = skip_art(text, &row);
-    return row;
+    return row.has_address ? read_bytes(row, colon + 2) : row;
 }
 
 /* The name in "0000000000401000 <main>:" or in gdb's heading, or NULL. */
@@ -178,9 +188,14 @@ static bool is_addressed_code(const struct listing *listing, const struct row *r
 {
     if (!row->has_address || strstr(row->text, "R_X86_64_"))
         return false;
-    return listing->has_bytes
-               ? row->size > 0
-               : isalpha((unsigned char)*row->text) && !text_matches(row->text, "*;");
+    if (row->size > 0)
+        return true;
+    if (!*row->text || text_matches(row->text, "*;") || text_matches(row->text, "*{"))
+        return false;
+    /* Listings with and without bytes may have been joined. One digit is a label in the source. */
+    return !listing->has_bytes ||
+           (!listing->shows_assembly && row->address > 9 &&
+            (statement_is_instruction(row->text) || statement_has_mnemonic(row->text)));
 }
 
 static void read_listing(struct listing *listing, const struct source *source)
@@ -198,17 +213,18 @@ static void read_listing(struct listing *listing, const struct source *source)
     }
     listing->is_compact &= !has_colons;
     size_t bare = 0;
+    size_t addressed = 0;
     ARRAY_EACH(row, &listing->rows) {
+        addressed += row->has_address;
+        bare += !row->has_address && statement_is_instruction(row->text);
+    }
+    listing->shows_assembly =
+        listing->has_heading && !listing->is_compact && addressed > 0 && 2 * bare >= addressed;
+    ARRAY_EACH(row, &listing->rows)
         if (is_addressed_code(listing, row))
             *ARRAY_PUSH(&listing->addressed) = *row;
-        else if (!row->has_address)
-            bare += statement_is_instruction(row->text);
-    }
-    if (listing->addressed.count == 0)
-        return;
-    qsort(listing->addressed.items, listing->addressed.count, sizeof(struct row), compare_rows);
-    listing->shows_assembly =
-        listing->has_heading && !listing->is_compact && 2 * bare >= listing->addressed.count;
+    if (listing->addressed.count > 0)
+        qsort(listing->addressed.items, listing->addressed.count, sizeof(struct row), compare_rows);
 }
 
 /* Appends the function that a branch goes to the start of. False if it goes elsewhere. */
@@ -344,6 +360,17 @@ static void add_function(struct listing *listing, size_t line, const char *name,
     buffer_free(&symbol);
 }
 
+static bool is_lossy(const struct listing *listing, const struct row *row)
+{
+    const char *operands = statement_rest(row->text);
+    if (row->size > 0 || !text_matches(row->text, "*<*>") ||
+        !(row->has_address || listing->addressed.count == 0))
+        return false;
+    if (statement_is_branch(row->text))
+        return *operands == '<' && !is_numbered_label(operands + 1) && strstr(operands, "+0x");
+    return *operands == ',' || strstr(operands, ",  <") || strstr(operands, "ptr  <");
+}
+
 /* Lines that someone has moved follow each other, but those that gdb has moved follow source text.
  */
 static bool check_listing(const struct listing *listing, const struct source *source,
@@ -356,6 +383,12 @@ static bool check_listing(const struct listing *listing, const struct source *so
         if (format && !strstr(format, "x86-64") && !text_equal(format, "binary"))
             return error_set(
                 error, "%s:%td: this is not a listing of x86-64 code, and no other can be measured",
+                source->origin, row - listing->rows.items + 1);
+        if (is_lossy(listing, row))
+            return error_set(
+                error,
+                "%s:%td: this line does not say what its operand is; make the listing without "
+                "--no-addresses and --symbolize-operands, or give the file itself",
                 source->origin, row - listing->rows.items + 1);
         is_gdbs |= text_starts_with(row->text, "Dump of assembler code");
         if (!is_gdbs || !row->has_address)
@@ -383,6 +416,9 @@ bool objdump_translate(const struct source *source, statements *code, struct err
         size_t length = 0;
         const char *function = row->has_address ? NULL : find_function(row->text, &length);
         bool is_addressed = is_addressed_code(&listing, row);
+        if (row->function)
+            add_function(&listing, line, row->function,
+                         (size_t)(strstr(row->function, "> ") - row->function));
         if (function && is_numbered_label(function))
             statements_add(code, line, NUMBERED_LABEL ":", listing.functions.count,
                            strtoul(function + 1, NULL, 10));
