@@ -26,6 +26,13 @@ static void memory_holds_what_it_is_read_as(void)
             "mov rax, [rdi]; movsxd rcx, dword ptr [rdi+8]; mulss xmm0, [rax+rcx*4]; mov edx, "
             "[rax+rcx*4]\n"
             "cmp edx, 0x3f800000" EQUAL,
+            "movups xmm0, [rdi]; cvttps2dq xmm1, xmm0; pcmpeqd xmm2, xmm2; psubd xmm1, xmm2; movq "
+            "rax, xmm1\n"
+            "mov eax, eax; mov cl, [rsi+rax*8]; cmp dword ptr [rdi], 0x3f800000" EQUAL,
+            "f: mov rax, [rdi]; mov rcx, [rdi+8]; sub rcx, rax; xor edx, edx\n"
+            "1: cmp rdx, rcx; je 2f; add bl, [rax+rdx]; inc rdx; cmp rdx, rsi; jne 1b; ret; 2: ud2",
+            "f: mov rax, [rdi]; 1: test byte ptr [rax+32], 1; jz 2f; mov rax, [rax+16]; jmp 3f\n"
+            "2: mov rax, [rax+24]; 3: test rax, rax; jnz 1b; ret",
             "movaps xmm0, [rdi+8]", "mov eax, [rdi]; cdq; idiv dword ptr [rsi]",
             "f: push rax; call [rdi+8]; pop rcx; ret",
             "f: comisd xmm0, xmm1; je 1f; ret; 1: mov eax, [rsi]; ret",
@@ -61,6 +68,7 @@ static void a_loop_of_any_shape_takes_what_its_chain_does(void)
 #define CHAIN "imul r10, r10; imul r10, r10; imul r10, r10; imul r10, r10"
     static const char *const loops[] = {
         "xor r11d, r11d; 1: " CHAIN "; sub r9, 1; jnz 1b; mov [rdi], r10",
+        "1: " CHAIN "; loop 1b",
         "1: cmp r8, r9; jae 2f; " CHAIN "; inc r8; jmp 1b; 2:",
         "1: inc r8; test r8b, 1; jz 2f; nop; 2: " CHAIN "; cmp r8, r9; jne 1b",
         "1: mov al, [rdi]; " CHAIN "; inc rdi; cmp al, 10; je 2f; test al, al; jne 1b; 2:",
@@ -75,6 +83,12 @@ static void a_loop_of_any_shape_takes_what_its_chain_does(void)
         CHECK_THAT(cycles > 0.6 * chain && cycles < 1.9 * chain, "%s: %g for %g", *loop, cycles,
                    chain);
     }
+}
+
+static void a_long_counted_loop_is_run_once_at_a_time(void)
+{
+    double cycles = MEASURE("mov ecx, 3000000; 1: imul rbx, rbx; dec ecx; jnz 1b");
+    CHECK_THAT(cycles > 5e6 && cycles < 1e8, "%g", cycles);
 }
 
 static void the_way_to_a_loop_sets_it_up(void)
@@ -138,6 +152,7 @@ const struct test tests[] = {
     TEST(buffers_hold_what_was_asked_for),
     TEST(a_function_gets_its_arguments_anew),
     TEST(a_loop_of_any_shape_takes_what_its_chain_does),
+    TEST(a_long_counted_loop_is_run_once_at_a_time),
     TEST(the_way_to_a_loop_sets_it_up),
     TEST(random_branches_are_mispredicted),
     TEST(a_generator_in_memory_goes_on_from_sample_to_sample),

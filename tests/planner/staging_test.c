@@ -180,6 +180,9 @@ static void made_up_structures_have_an_end(void)
          "add rdi, 24; dec rsi; jnz 2b; ret",
          15000},
         {"f: 2: mov ecx, [rdi]; 1: dec ecx; jnz 1b; add rdi, 4; dec rsi; jnz 2b; ret", 45000},
+        {"f: 1: mov al, [rdi]; xchg al, [rsi-1]; mov [rdi], al; inc rdi; dec rsi; cmp rdi, rsi; jb "
+         "1b; ret",
+         6000},
         {"f: test rdi, rdi; jz 1f; push rdi; mov rdi, [rdi]; call f; pop rdi; mov rdi, [rdi+8]; "
          "call f\n"
          "1: ret",
@@ -235,6 +238,8 @@ static void loops_are_found_by_their_flow(void)
         {"1: nop; 2: dec ecx; jnz 2b; dec edx; jnz 1b", 2, 2},
         {"1: dec ecx; js 1b; dec edx; jnz 1b", 1, 4},
         {"1: jz 3f; 2: dec ecx; jnz 1b; ret; 3: nop; jmp 2b", 1, 5},
+        {"1: ja 2f; jmp rax; inc ebx; 2: ja 3f; jmp rbx; dec ebx; 3: dec ecx; jnz 1b", 1, 8},
+        {"ja 2f; jmp rax; inc ebx; 2: ja 3f; jmp rbx; dec ebx; 3: ret", 0, 0},
         {"1: jmp rax; nop; inc ebx; jmp 2f; dec ebx; 2: dec ecx; jnz 1b", 1, 6},
     };
     TABLE_EACH(one, cases) {

@@ -75,7 +75,7 @@ static void note_assumptions(const struct stage *stage)
         has_steady |= origin >= ORIGIN_LOADS && (role == ROLE_STEADY || role == ROLE_END ||
                                                  rehearsal->casting.parts[origin].runs_out);
         has_random |= origin >= ORIGIN_LOADS && role != ROLE_STEADY && role < ROLE_BASE;
-        if (origin < GPR_COUNT && role == ROLE_END)
+        if (origin < GPR_COUNT && (role == ROLE_END || role == ROLE_FAR_END))
             buffer_printf(&counts, "%s%s %d bytes after its start", counts.size ? ", " : "",
                           gpr_name((unsigned)origin), ASSUMED_SPAN);
         else if (origin < GPR_COUNT && role < ROLE_POINTER && role != ROLE_BASE)

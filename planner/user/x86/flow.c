@@ -1,5 +1,9 @@
 #include "planner/user/x86/flow.h"
 
+enum {
+    MOST_TABLES = 32,
+};
+
 /* The edges into each node: those of node n are sources[starts[n]] up to sources[starts[n + 1]]. */
 struct predecessors {
     int32_t *starts, *sources;
@@ -46,27 +50,9 @@ static void read_nodes(struct flow *flow, struct bytes code, uint64_t address)
     }
 }
 
-/* Code that nothing leads to is taken for the cases of a jump table, if there is just one. */
-static void find_cases(struct flow *flow)
+static bool is_indirect(const struct flow_node *node)
 {
-    size_t tables = 0;
-    bool *is_reached = memory_allocate(flow->nodes.count, sizeof *is_reached);
-    ARRAY_EACH(node, &flow->nodes) {
-        tables += node->action == ACTION_JUMP && node->target_address == 0;
-        if (node->target != FLOW_NOWHERE)
-            is_reached[node->target] = true;
-    }
-    is_reached[0] = true;
-    for (size_t i = 0; tables == 1 && i < flow->nodes.count; i++) {
-        const struct flow_node *node = &flow->nodes.items[i];
-        bool is_padding =
-            !is_reached[i] && (node->action == ACTION_NOTHING || node->action == ACTION_TRAP);
-        if (!is_reached[i] && !is_padding)
-            *ARRAY_PUSH(&flow->cases) = (int32_t)i;
-        if (node->next != FLOW_NOWHERE && !is_padding)
-            is_reached[node->next] = true;
-    }
-    free(is_reached);
+    return node->action == ACTION_JUMP && node->target_address == 0;
 }
 
 /* The nodes that may follow. `pair` lends its room. */
@@ -78,8 +64,8 @@ struct successors {
 static struct successors successors_of(const struct flow *flow, int32_t position, int32_t pair[2])
 {
     const struct flow_node *node = &flow->nodes.items[position];
-    if (node->action == ACTION_JUMP && node->target_address == 0)
-        return (struct successors){flow->cases.items, flow->cases.count};
+    if (node->case_count > 0)
+        return (struct successors){flow->cases.items + node->first_case, node->case_count};
     size_t count = 0;
     if (node->next != FLOW_NOWHERE)
         pair[count++] = node->next;
@@ -199,12 +185,90 @@ static void find_loops(struct flow *flow)
     free(edges.sources);
 }
 
+/* Those that nothing leads to, but for padding. */
+static bool *find_orphans(const struct flow *flow, const struct predecessors *edges)
+{
+    bool *is_orphan = memory_allocate(flow->nodes.count, sizeof *is_orphan);
+    bool follows_padding = false;
+    for (size_t i = 1; i < flow->nodes.count; i++) {
+        enum action action = flow->nodes.items[i].action;
+        bool is_unreached = edges->starts[i + 1] - edges->starts[i] == follows_padding;
+        bool is_padding = is_unreached && (action == ACTION_NOTHING || action == ACTION_TRAP);
+        is_orphan[i] = is_unreached && !is_padding;
+        follows_padding = is_padding && action == ACTION_NOTHING;
+    }
+    return is_orphan;
+}
+
+/* Marks what leads to the node within one pass of a loop. Returns whether a loop's head does. */
+static bool mark_way_to(const struct flow *flow, const struct predecessors *edges, int32_t goal,
+                        bool *marks)
+{
+    int32_t *queue = memory_allocate(flow->nodes.count + 1, sizeof *queue);
+    bool meets_head = false;
+    queue[0] = goal;
+    for (size_t done = 0, queued = 1; done < queued; done++) {
+        int32_t node = queue[done];
+        bool is_head = false;
+        ARRAY_EACH(loop, &flow->loops)
+            is_head |= loop->head == node;
+        meets_head |= is_head;
+        for (int32_t i = edges->starts[node]; !is_head && i < edges->starts[node + 1]; i++) {
+            if (!marks[edges->sources[i]])
+                queue[queued++] = edges->sources[i];
+            marks[edges->sources[i]] = true;
+        }
+    }
+    free(queue);
+    return meets_head;
+}
+
+/* Code that nothing leads to is taken for the cases of jump tables. Of several tables, only those
+ * in a known loop get any, and none that leads to them, or there would be loops where none are. */
+static void find_cases(struct flow *flow)
+{
+    size_t tables = 0;
+    ARRAY_EACH(node, &flow->nodes)
+        tables += is_indirect(node);
+    if (tables == 0 || tables > MOST_TABLES)
+        return;
+    struct predecessors edges = find_predecessors(flow);
+    bool *is_orphan = find_orphans(flow, &edges);
+    ARRAY_EACH(node, &flow->nodes) {
+        if (!is_indirect(node))
+            continue;
+        bool *leads_to_it = memory_allocate(flow->nodes.count, sizeof *leads_to_it);
+        bool is_known = tables == 1 ||
+                        mark_way_to(flow, &edges, (int32_t)(node - flow->nodes.items), leads_to_it);
+        node->first_case = flow->cases.count;
+        for (size_t i = 0; is_known && i < flow->nodes.count; i++)
+            if (is_orphan[i] && !leads_to_it[i])
+                *ARRAY_PUSH(&flow->cases) = (int32_t)i;
+        node->case_count = flow->cases.count - node->first_case;
+        free(leads_to_it);
+    }
+    free(is_orphan);
+    free(edges.starts);
+    free(edges.sources);
+}
+
+static void forget_loops(struct flow *flow)
+{
+    ARRAY_EACH(loop, &flow->loops)
+        free(loop->members.items);
+    flow->loops.count = 0;
+}
+
 void flow_read(struct flow *flow, struct bytes code, uint64_t address)
 {
     read_nodes(flow, code, address);
     if (flow->nodes.count == 0)
         return;
+    find_loops(flow);
     find_cases(flow);
+    if (flow->cases.count == 0)
+        return;
+    forget_loops(flow);
     find_loops(flow);
 }
 
@@ -256,8 +320,7 @@ size_t flow_find_way(const struct flow *flow, int32_t goal, int32_t *way)
 
 void flow_free(struct flow *flow)
 {
-    ARRAY_EACH(loop, &flow->loops)
-        free(loop->members.items);
+    forget_loops(flow);
     free(flow->loops.items);
     free(flow->nodes.items);
     free(flow->cases.items);

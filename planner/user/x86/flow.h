@@ -14,6 +14,7 @@ struct flow_node {
     enum action action;
     int32_t next, target; /* the nodes that may follow it, or FLOW_NOWHERE */
     uint64_t target_address;
+    size_t first_case, case_count; /* of a jump through a table, among the flow's cases */
 };
 
 struct flow_loop {
@@ -25,7 +26,7 @@ struct flow_loop {
 /* Starts zeroed. */
 struct flow {
     ARRAY(struct flow_node) nodes; /* in address order */
-    ARRAY(int32_t) cases;          /* where its one indirect jump may go */
+    ARRAY(int32_t) cases;
     ARRAY(struct flow_loop) loops; /* by their lowest address */
 };
 

@@ -36,7 +36,9 @@ static bool check_size(const struct loop_request *request, struct error *error)
 static bool build_straight(struct stage *stage, struct error *error)
 {
     struct user_snippet *snippet = stage->snippet;
-    uint32_t wanted = copies_wanted(stage, snippet->instructions);
+    /* A rehearsal has been made by now if the code has loops, whose passes all count. */
+    uint32_t wanted = copies_wanted(
+        stage, MAX(snippet->instructions, (uint32_t)stage->rehearsal.trace.steps.count));
     if (stage->body.closes_loop)
         user_snippet_add_note(snippet, "its last branch goes on to the next copy");
     if (stage->body.leaves)

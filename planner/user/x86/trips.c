@@ -159,6 +159,9 @@ static void write_arrival(struct stage *stage, const struct scene *exit)
 {
     static const uint8_t trap_unless_equal[] = {0x74, 0x02, 0x0f, 0x0b};
     uint32_t walking = walkers_gprs(&stage->walkers);
+    /* `loop` counts down after the point at which the registers were kept. */
+    if (exit->cue.operation.condition == CONDITION_ON_RCX)
+        return;
     uint32_t certain = walking;
     ARRAY_EACH(scene, &stage->rehearsal.scenes)
         if (branch_is_erratic(&stage->rehearsal, scene) || stage->walkers.has_more)

@@ -83,11 +83,31 @@ static bool only_our_data_ends(const struct rehearsal *rehearsal, const struct f
     return true;
 }
 
+/* Gives an end to the lists and trees whose links the branch tests. Returns whether there are any.
+ */
+static bool end_links(struct rehearsal *rehearsal, const struct branch_record *record)
+{
+    struct casting *casting = &rehearsal->casting;
+    bool has_links = false;
+    ORIGINS_EACH(origin, &record->condition.from, &casting->open)
+    {
+        struct part *part = &casting->parts[origin];
+        if (!record->tests_for_zero || part->role != ROLE_POINTER ||
+            rehearsal->scratch.nodes[origin] < 2)
+            continue;
+        casting->has_changed |= !part->runs_out;
+        has_links = part->runs_out = true;
+    }
+    return has_links;
+}
+
 /* Returns whether to leave the loop, which a search that cannot be followed must do some time. */
 static bool end_search(struct rehearsal *rehearsal, const struct scene *scene)
 {
     struct scratch *scratch = &rehearsal->scratch;
     if (!only_our_data_ends(rehearsal, scene->branch.loop))
+        return false;
+    if (end_links(rehearsal, &scene->branch))
         return false;
     struct pin pin = find_sentinel(rehearsal, &scene->branch.condition);
     bool is_new = scratch->pin_count < MOST_PINS;
@@ -167,9 +187,11 @@ void branches_review(struct rehearsal *rehearsal)
             uint32_t values = rehearsal->scratch.nodes[origin];
             if (origin >= ORIGIN_LOADS && (values == 1 || is_stuck))
                 casting_assign(casting, origin, ROLE_STEADY);
-            if (has_run_away && record->tests_for_zero && part->role == ROLE_POINTER &&
-                values > LONGEST_SEARCH && !part->runs_out)
-                part->runs_out = casting->has_changed = true;
+            if (has_run_away && scene->cue.executions > LONGEST_SEARCH && part->start > 0 &&
+                origins_have(&record->condition.from, part->start - 1))
+                casting_assign(casting, origin, ROLE_FAR_END);
         }
+        if (has_run_away)
+            end_links(rehearsal, record);
     }
 }

@@ -27,7 +27,7 @@ void casting_assign(struct casting *casting, int origin, enum role role)
     if (pointed && is_pointer(role))
         return;
     casting->has_changed = true;
-    casting->needs_restart |= role < ROLE_DOUBLE || role > ROLE_EXTENDED;
+    casting->needs_restart |= role > ROLE_EXTENDED;
 }
 
 void casting_assign_loads(struct casting *casting, const struct origins *from, enum role role)
@@ -41,6 +41,7 @@ void casting_note_address(struct casting *casting, const struct datum *address)
 {
     if (address->lead == NO_ORIGIN)
         return;
+    /* An end that is read from may be another array, which was only checked for overlap. */
     bool is_doubtful = address->has_rival && casting->parts[address->lead].role <= ROLE_BASE;
     casting_assign(casting, address->lead, is_doubtful ? ROLE_BASE : ROLE_POINTER);
 }
@@ -55,7 +56,9 @@ void casting_tame(struct casting *casting, const struct datum *address, int inde
         enum role now = casting->parts[origin].role;
         if (insists && now >= role)
             role = now == ROLE_SMALL ? ROLE_STRIDE : ROLE_ZERO;
-        if (origin != address->lead)
+        /* An index that is made from floats is as small as they are. */
+        bool is_float = now >= ROLE_DOUBLE && now <= ROLE_EXTENDED;
+        if (origin != address->lead && !(is_float && address->is_guess))
             casting_assign(casting, origin, role);
     }
 }
@@ -76,14 +79,21 @@ void casting_align(struct casting *casting, const struct datum *address, unsigne
 
 void casting_note_end(struct casting *casting, const struct datum *end, const struct datum *pointer)
 {
-    if (!casting->count || pointer->pull != PULL_POINTER || end->pull == PULL_POINTER ||
-        end->pull == PULL_BASE || end->bits != end->anchor || end->lead == NO_ORIGIN)
+    if (!casting->count || pointer->pull != PULL_POINTER ||
+        (end->bits != end->anchor && end->pull < PULL_BASE) || end->lead == NO_ORIGIN ||
+        end->lead == pointer->lead)
+        return;
+    struct part *part = &casting->parts[end->lead];
+    if (part->role == ROLE_END || part->role > ROLE_POINTER ||
+        (end->pull >= PULL_BASE && end->bits < pointer->bits))
         return;
     /* Each end that one load finds lies as far on as the pointer that goes with it. */
     bool is_loaded = pointer->lead >= ORIGIN_LOADS && end->lead >= ORIGIN_LOADS;
-    casting->parts[end->lead].end =
+    part->end =
         (is_loaded ? casting_pointer(casting, pointer->lead) : pointer->anchor) + ASSUMED_SPAN;
-    casting_assign(casting, end->lead, ROLE_END);
+    part->start = (uint16_t)(pointer->lead + 1);
+    if (end->pull < PULL_BASE)
+        casting_assign(casting, end->lead, ROLE_END);
 }
 
 /* In the order of arguments. */
@@ -167,6 +177,7 @@ struct texture casting_texture(struct casting *casting, int origin, unsigned lan
     case ROLE_CALLBACK:
         return (struct texture){CALLBACK_ADDRESS};
     case ROLE_END:
+    case ROLE_FAR_END:
         return (struct texture){part->end};
     case ROLE_BASE:
     case ROLE_POINTER:

@@ -19,6 +19,7 @@ enum role {
     ROLE_ZERO,
     ROLE_END, /* compared with a pointer */
     ROLE_POINTER,
+    ROLE_FAR_END, /* read from too, as the end of a range that is worked from both sides */
     ROLE_CALLBACK,
 };
 
@@ -35,10 +36,11 @@ enum {
 
 struct part {
     enum role role;
-    uint8_t arena; /* of a pointer, counted from 1; 0 until it needs one */
-    uint8_t lane;  /* the bytes in each of its elements, where its use says so; or 0 */
-    uint8_t skew;  /* of a pointer from a cache line's start, for the code's aligned accesses */
-    bool runs_out; /* its pointers are links, and null after a while */
+    uint8_t arena;  /* of a pointer, counted from 1; 0 until it needs one */
+    uint8_t lane;   /* the bytes in each of its elements, where its use says so; or 0 */
+    uint8_t skew;   /* of a pointer from a cache line's start, for the code's aligned accesses */
+    bool runs_out;  /* its pointers are links, and null after a while */
+    uint16_t start; /* one more than the origin whose end it may be, or 0 */
     uint64_t end;
 };
 

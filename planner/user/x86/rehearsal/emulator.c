@@ -58,17 +58,15 @@ struct datum emulator_condition(const struct emulator *emulator, const struct op
     return holds;
 }
 
-/* The guess is as large as the inputs are, so that taming them tames it. */
+/* An integer is guessed to be as large as its inputs, so that taming them tames it. */
 static void run_other(const struct step *step)
 {
     const struct operation *operation = step->operation;
     struct datum result = datum_of(0);
     bool is_float = operation->is_x87;
-    bool is_from_vector = false;
     for (const struct place *place = operation->places;
          place < operation->places + operation->place_count; place++) {
         is_float |= place->element != ELEMENT_INTEGER && !operation->is_pure_move;
-        is_from_vector |= place->reads && place->kind == PLACE_VECTOR;
         if (!place->reads || place->kind == PLACE_NUMBER)
             continue;
         struct datum input = operand_read(step, place);
@@ -78,12 +76,9 @@ static void run_other(const struct step *step)
     depend_on_flags(step->emulator, operation->flags_read, &result);
     result.is_guess = true;
     result.is_computed = is_float;
+    result.bits = operation->gathers_signs ? EVERY_OTHER_LANE : is_float ? 1 : result.bits;
     for (const struct place *place = operation->places;
          place < operation->places + operation->place_count; place++) {
-        /* Such as a mask of lanes, or a float made whole. */
-        if (place->writes && place->kind == PLACE_GPR && is_from_vector &&
-            (is_float || operation->gathers_signs))
-            result.bits = operation->gathers_signs ? EVERY_OTHER_LANE : 1;
         if (place->writes)
             operand_write(step, place, result);
     }

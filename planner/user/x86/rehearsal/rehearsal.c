@@ -12,6 +12,7 @@ enum {
     MOST_WASTED_STEPS = 1000000, /* in attempts that had to start again */
     ENOUGH_STEPS = 40000,        /* for passes after the first to teach anything */
     FEWEST_PASSES = 64,          /* of a loop, however long they are */
+    STALE_STEPS = 256,
     TRACED_STEPS = 100000,
     TRACED_PASSES = 8,
     STEADY_PASSES = 3,
@@ -26,7 +27,7 @@ enum {
 /* One attempt, from the set-up on. */
 struct attempt {
     struct rehearsal *rehearsal;
-    uint32_t steps;
+    uint32_t steps, stale_steps;
     int32_t scene; /* the last one, or -1 */
     bool explores, has_branched;
     uint64_t accesses; /* a digest of the addresses in this pass */
@@ -159,6 +160,9 @@ static bool follow(struct attempt *attempt, uint64_t end)
         scene->cue.executions++;
         attempt->accesses = attempt->accesses * 31 + emulator->load + 7 * emulator->store;
         add_to_trace(rehearsal, scene, is_taken);
+        /* Values that are out of date may still get past a check, and show what lies behind it. */
+        rehearsal->casting.needs_restart |=
+            rehearsal->casting.has_changed && attempt->stale_steps++ == STALE_STEPS;
         if (rehearsal->casting.needs_restart)
             return false;
         if (emulator->mishap) {

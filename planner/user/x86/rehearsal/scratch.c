@@ -128,6 +128,7 @@ static void fill(struct scratch *scratch, struct word *word, uint8_t wanted,
         if (!given.exists)
             vote(page_at(scratch, word->address), &texture,
                  casting->parts[reading->origin].role == ROLE_STEADY && reading->lane <= 1);
+        page_at(scratch, word->address)->has_links |= casting->parts[reading->origin].runs_out;
         bool is_null = casting->parts[reading->origin].runs_out &&
                        scratch->nodes[reading->origin] >= LONGEST_SEARCH;
         texture.bits = is_null ? 0 : node;
@@ -165,7 +166,8 @@ struct datum scratch_load(struct scratch *scratch, uint64_t address, unsigned by
 {
     enum role role = scratch->casting->parts[origin].role;
     bool makes_nodes =
-        (role == ROLE_POINTER || role == ROLE_BASE || role == ROLE_END) && bytes == WORD;
+        (role == ROLE_POINTER || role == ROLE_BASE || role == ROLE_END || role == ROLE_FAR_END) &&
+        bytes == WORD;
     struct reading reading = {address, bytes, lane, origin,
                               makes_nodes ? (uint64_t)scratch->nodes[origin] * NODE_SIZE : 0};
     struct datum result = datum_of(0);
