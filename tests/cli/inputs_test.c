@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define INPUT(name) SOURCE_DIRECTORY "/tests/cli/inputs/" name
+#define INPUT(name) (SOURCE_DIRECTORY "/tests/cli/inputs/" name)
 #define RUN(...) test_run((const char *[]){__VA_ARGS__, NULL}, "")
 #define BUILD(...) REQUIRE(RUN("cc", "-O2", "-xc", __VA_ARGS__)->exit_status == 0)
 /* "name=bytes" or only the name of each snippet, a line for each; or the error. */
