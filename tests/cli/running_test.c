@@ -93,6 +93,9 @@ static void a_long_counted_loop_is_run_once_at_a_time(void)
 
 static void the_way_to_a_loop_sets_it_up(void)
 {
+    MEASURE("--loops",
+            "f: mov rax, [rdi]; 1: test byte ptr [rax+32], 1; jz 2f; mov rax, [rax+16]; jmp 3f\n"
+            "2: mov rax, [rax+24]; 3: test rax, rax; jnz 1b; ret");
     MEASURE("--loops", "f: test rsi, rsi; jz 3f; mov eax, 77; movd xmm3, eax\n"
                        "1: movd ecx, xmm3; cmp ecx, 77; jne 2f; 4: dec rsi; jnz 1b; 3: ret\n"
                        "2: mov al, [0]; jmp 4b");

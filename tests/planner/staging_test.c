@@ -64,6 +64,8 @@ static void loops_of_every_shape_run_in_place(void)
         "1: inc rdi; cmp byte ptr [rdi], 0; jne 1b",
         "1: add rax, [rdi+8]; mov rdi, [rdi]; test rdi, rdi; jnz 1b",
         "1: mov eax, [rdi]; mov [rsi], eax; add rdi, 4; sub rsi, 4; cmp rdi, rsi; jb 1b",
+        "1: comisd xmm0, [rdi+rax*8]; ja 2f; inc rax; cmp rax, rsi; jne 1b; jmp 3f\n"
+        "2: nop; inc rax; cmp rax, rsi; jne 1b; 3:",
         "1: imul rax, rax; loop 1b"};
     TABLE_EACH(loop, loops) {
         const struct user_snippet *snippet = stage(*loop);
@@ -101,6 +103,10 @@ static void walkers_stay_within_the_cache(void)
     CHECK_CONTAINS(snippets.items[0].note, "includes 1 instruction in every 6 passes");
     CHECK_INTEGER(stage("mov rax, [rdi]; mov ebx, [rax]; add qword ptr [rdi], 256")->copies > 80,
                   1);
+    /* A heap's index doubles, and random data would take it to ever new pages. */
+    CHECK(stage("1: lea rax, [rax+rax+1]; test byte ptr [rdi+rax*4], 1; jz 2f; inc rax; 2: cmp "
+                "rax, rsi; jne 1b")
+              ->copies < 9);
     /* A hash is no walker. */
     CHECK_INTEGER(stage("imul rax, rcx; inc rax; movzx edx, ah; mov ebx, [rdi+rdx]")->copies, 1);
 }
@@ -209,8 +215,6 @@ static void buffers_are_asked_for_by_register_size_and_content(void)
         CHECK_THAT(!user_options_add_buffer(&options, *request, &error), "%s", *request);
     CHECK(user_options_add_buffer(&options, "%RSI=16k:Float", &error));
     user_options_free(&options);
-    CHECK(!stage_with("nop", "edi=5,rdi=64:zeros"));
-    CHECK_CONTAINS(error.message, "rdi is given both");
 }
 
 static size_t count_loops(const char *text, size_t *innermost)

@@ -150,7 +150,7 @@ static bool build(struct stage *stage, struct error *error)
 bool loop_build(const struct loop_request *request, struct user_snippet *snippet,
                 struct error *error)
 {
-    if (!check_size(request, error) || !start_check(request->start, error))
+    if (!check_size(request, error))
         return false;
     struct bytes original = bytes_of(request->image, &request->body);
     buffer_append(&snippet->original, original.data, original.size);

@@ -147,6 +147,24 @@ static int32_t choose_loop_register(const struct stage *stage)
     return 31 - __builtin_clz(choices);
 }
 
+/* Other data would leave the rehearsed way through it, beside which there are no nodes. A list has
+ * just one link to a node. */
+static bool has_tree(const struct rehearsal *rehearsal)
+{
+    uint64_t first_field = 0;
+    bool has_one = false;
+    ARRAY_EACH(scene, &rehearsal->scenes) {
+        if (scene->cue.origin == NO_ORIGIN || !rehearsal->casting.parts[scene->cue.origin].is_link)
+            continue;
+        uint64_t field = rehearsal->scratch.newest[scene->cue.origin].address % LINE;
+        if (has_one && field != first_field)
+            return true;
+        first_field = field;
+        has_one = true;
+    }
+    return false;
+}
+
 bool stage_finish(struct stage *stage)
 {
     struct user_snippet *snippet = stage->snippet;
@@ -154,6 +172,11 @@ bool stage_finish(struct stage *stage)
     uint64_t address = 0;
     bool ok = place_setup(stage, &snippet->setup, &address);
     bool varies = stage_needs_new_data(stage);
+    if (varies && has_tree(&stage->rehearsal)) {
+        user_snippet_add_note(
+            snippet, "its way through a made-up tree is always the same, and so well predicted");
+        varies = false;
+    }
     if (stage->rehearsal.passes == 0 && stage->rehearsal.ending == ENDED_MISHAP &&
         snippet->shape != SNIPPET_STRAIGHT)
         user_snippet_add_note(

@@ -160,15 +160,6 @@ uint32_t start_given_gprs(const struct start *start)
     return given;
 }
 
-bool start_check(const struct start *start, struct error *error)
-{
-    for (unsigned gpr = 0; gpr < GPR_COUNT; gpr++)
-        if (start->buffers[gpr].size > 0 && start_given_gprs(start) >> gpr & 1)
-            return error_set(error, "%s is given both a value and a --buffer; leave one out",
-                             gpr_name(gpr));
-    return true;
-}
-
 bool start_has_own_data(const struct start *start)
 {
     ARRAY_EACH(value, &start->registers)

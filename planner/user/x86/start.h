@@ -44,8 +44,6 @@ bool start_set_register(struct start *start, const struct named_register *target
 bool start_assign(struct start *start, const char *assignment, struct error *error);
 /* Takes REGISTER=BYTES[:zeros|random|float|double]. */
 bool start_add_buffer(struct start *start, const char *request, struct error *error);
-/* Fails if a register has both a value and a buffer. */
-bool start_check(const struct start *start, struct error *error);
 /* A bit for each general register that has been given a value. */
 uint32_t start_given_gprs(const struct start *start);
 /* Whether any vector register, or any memory, has been given its values. */

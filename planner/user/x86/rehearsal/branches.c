@@ -63,6 +63,8 @@ static void record_exit(struct rehearsal *rehearsal, struct scene *scene, bool w
         record->slope = (int64_t)moved;
     record->is_irregular |=
         pass != rehearsal->passes || (pass > 1 && moved != pass * (uint64_t)record->slope);
+    record->last_difference = emulator->comparison.difference;
+    record->last_pass = rehearsal->passes;
     if (wants_to_leave && record->first_leave == NEVER) {
         record->first_leave = rehearsal->passes;
         if (scene->cue.address == rehearsal->last_exit)
@@ -83,9 +85,9 @@ static bool only_our_data_ends(const struct rehearsal *rehearsal, const struct f
     return true;
 }
 
-/* Gives an end to the lists and trees whose links the branch tests. Returns whether there are any.
- */
-static bool end_links(struct rehearsal *rehearsal, const struct branch_record *record)
+/* Notes the links of lists and trees that the branch tests, and with `ends` makes them run out.
+ * Returns whether there are any. */
+static bool note_links(struct rehearsal *rehearsal, const struct branch_record *record, bool ends)
 {
     struct casting *casting = &rehearsal->casting;
     bool has_links = false;
@@ -95,8 +97,9 @@ static bool end_links(struct rehearsal *rehearsal, const struct branch_record *r
         if (!record->tests_for_zero || part->role != ROLE_POINTER ||
             rehearsal->scratch.nodes[origin] < 2)
             continue;
-        casting->has_changed |= !part->runs_out;
-        has_links = part->runs_out = true;
+        casting->has_changed |= ends && !part->runs_out;
+        part->runs_out |= ends;
+        has_links = part->is_link = true;
     }
     return has_links;
 }
@@ -107,7 +110,7 @@ static bool end_search(struct rehearsal *rehearsal, const struct scene *scene)
     struct scratch *scratch = &rehearsal->scratch;
     if (!only_our_data_ends(rehearsal, scene->branch.loop))
         return false;
-    if (end_links(rehearsal, &scene->branch))
+    if (note_links(rehearsal, &scene->branch, true))
         return false;
     struct pin pin = find_sentinel(rehearsal, &scene->branch.condition);
     bool is_new = scratch->pin_count < MOST_PINS;
@@ -191,7 +194,6 @@ void branches_review(struct rehearsal *rehearsal)
                 origins_have(&record->condition.from, part->start - 1))
                 casting_assign(casting, origin, ROLE_FAR_END);
         }
-        if (has_run_away)
-            end_links(rehearsal, record);
+        note_links(rehearsal, record, has_run_away);
     }
 }

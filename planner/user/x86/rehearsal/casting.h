@@ -39,7 +39,8 @@ struct part {
     uint8_t arena;  /* of a pointer, counted from 1; 0 until it needs one */
     uint8_t lane;   /* the bytes in each of its elements, where its use says so; or 0 */
     uint8_t skew;   /* of a pointer from a cache line's start, for the code's aligned accesses */
-    bool runs_out;  /* its pointers are links, and null after a while */
+    bool is_link;   /* its pointers are tested for null, and the code loads more than one */
+    bool runs_out;  /* those are null after a while */
     uint16_t start; /* one more than the origin whose end it may be, or 0 */
     uint64_t end;
 };

@@ -40,6 +40,7 @@ struct emulator {
     uint16_t written_flags;
     uint16_t first_read_bytes[STATE_VECTOR_COUNT];
     struct origins critical; /* of addresses and divisors */
+    uint64_t reach;          /* the farthest that an address has been from its pointer */
     bool insists;            /* on taming an input, rather than give up */
     /* Of the last step: */
     enum mishap mishap;

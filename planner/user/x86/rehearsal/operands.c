@@ -86,6 +86,8 @@ static void judge_address(const struct step *step, const struct place *place, st
     bool is_allowed = scratch_allows(emulator->scratch, address->bits, writes);
     uint64_t distance = address->bits - address->anchor;
     distance = MIN(distance + REACH, distance - (uint64_t)place->value + REACH);
+    if (!address->is_guess && address->anchor)
+        emulator->reach = MAX(emulator->reach, distance);
     bool is_own_index = !place->index_lane && place->index != NO_REGISTER && !casting->count &&
                         !(emulator->written.gprs >> place->index & 1);
     if (!is_allowed || (distance > 2 * REACH && step->cue->executions < FIRST_EXECUTIONS))

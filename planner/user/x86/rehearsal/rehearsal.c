@@ -29,7 +29,7 @@ struct attempt {
     struct rehearsal *rehearsal;
     uint32_t steps, stale_steps;
     int32_t scene; /* the last one, or -1 */
-    bool explores, has_branched;
+    bool explores, has_branched, has_followed_chance;
     uint64_t accesses; /* a digest of the addresses in this pass */
 };
 
@@ -156,6 +156,7 @@ static bool follow(struct attempt *attempt, uint64_t end)
         bool is_taken = action == ACTION_BRANCH ? branch_decide(rehearsal, scene, attempt->explores)
                                                 : action >= ACTION_JUMP && action <= ACTION_RETURN;
         attempt->has_branched |= action == ACTION_BRANCH || action == ACTION_DIVIDE;
+        attempt->has_followed_chance |= branch_follows_random_data(rehearsal, scene);
         emulator_step(emulator, &scene->cue, is_taken);
         scene->cue.executions++;
         attempt->accesses = attempt->accesses * 31 + emulator->load + 7 * emulator->store;
@@ -290,17 +291,22 @@ static uint64_t digest_of_walkers(const struct emulator *emulator)
 
 /* What the first pass needs by itself is not for us to limit. */
 struct footprint {
-    uint32_t lines, ways, pages;
+    uint64_t lines, ways, pages, reach;
 };
 
-static bool has_outgrown(const struct scratch *scratch, struct footprint *limit, bool is_first)
+/* Where random data chooses the way, all that is within reach is touched sooner or later. */
+static bool has_outgrown(const struct attempt *attempt, struct footprint *limit)
 {
-    if (is_first)
+    const struct scratch *scratch = &attempt->rehearsal->scratch;
+    uint64_t reach = attempt->rehearsal->emulator.reach;
+    if (attempt->rehearsal->passes == 0)
         *limit = (struct footprint){MAX(CACHE_WAYS * CACHE_SETS, scratch->line_count),
                                     MAX(CACHE_WAYS, scratch->fullest_set),
-                                    MAX(CACHE_PAGES, scratch->page_count)};
+                                    MAX(CACHE_PAGES, scratch->page_count),
+                                    reach + CACHE_WAYS * STATE_PAGE};
     return scratch->line_count > limit->lines || scratch->fullest_set > limit->ways ||
-           scratch->page_count > limit->pages;
+           scratch->page_count > limit->pages ||
+           (attempt->has_followed_chance && reach > limit->reach);
 }
 
 static bool follow_pass(struct attempt *attempt)
@@ -331,7 +337,7 @@ static void follow_passes(struct attempt *attempt, uint32_t most_passes)
     for (uint32_t alike = 0; rehearsal->passes < most_passes && !rehearsal->casting.has_changed;) {
         if (!follow_pass(attempt))
             return;
-        if (has_outgrown(&rehearsal->scratch, &limit, rehearsal->passes == 0)) {
+        if (has_outgrown(attempt, &limit)) {
             rehearsal->ending = ENDED_FULL;
             return;
         }

@@ -52,7 +52,8 @@ struct branch_record {
     bool ends_all;        /* its loop is the measured one, or lies in no other */
     uint32_t first_leave; /* the pass in which it would have left the measured loop, or NEVER */
     uint32_t stays;       /* in a row */
-    int64_t first_difference, slope;
+    int64_t first_difference, slope, last_difference;
+    uint32_t last_pass;
     bool is_irregular;   /* the difference does not move by the slope in every pass */
     uint32_t holds[16];  /* how often each condition code would have held */
     struct pin sentinel; /* the bytes that decided it last, if we chose them, and its other side */

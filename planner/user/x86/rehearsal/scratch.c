@@ -128,7 +128,6 @@ static void fill(struct scratch *scratch, struct word *word, uint8_t wanted,
         if (!given.exists)
             vote(page_at(scratch, word->address), &texture,
                  casting->parts[reading->origin].role == ROLE_STEADY && reading->lane <= 1);
-        page_at(scratch, word->address)->has_links |= casting->parts[reading->origin].runs_out;
         bool is_null = casting->parts[reading->origin].runs_out &&
                        scratch->nodes[reading->origin] >= LONGEST_SEARCH;
         texture.bits = is_null ? 0 : node;

@@ -29,8 +29,7 @@ struct page {
     uint64_t address;
     struct texture texture; /* that most of its bytes were taken from */
     int32_t majority;
-    bool has_links; /* pointers of ours, so that its other data must send the code to them alone */
-    bool is_text;   /* made to keep a search going */
+    bool is_text; /* made to keep a search going */
     bool is_counted;
 };
 

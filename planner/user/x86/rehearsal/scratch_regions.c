@@ -70,7 +70,7 @@ static void append_pages(const struct emission *emission)
                           ARENAS_ADDRESS + (arena + 1) * ARENA_SIZE, grounds[arena]);
 }
 
-/* Only arrays vary. A variable or a tree's key that did would send the code where it was not
+/* Only arrays vary. A variable that did would send the code where it was not
  * rehearsed. */
 static bool needs_patch(const struct emission *emission, const struct word *word, uint64_t *bits)
 {
@@ -82,7 +82,7 @@ static bool needs_patch(const struct emission *emission, const struct word *word
     uint64_t ground = has_texture ? texture_word(&page->texture, word->address, 0) : 0;
     *bits = (word->first_bits & chosen) | (ground & ~chosen);
     return !has_texture || *bits != ground ||
-           (emission->use.varies && (scratch->nodes[word->chooser] == 1 || page->has_links));
+           (emission->use.varies && scratch->nodes[word->chooser] == 1);
 }
 
 static void append_words(const struct emission *emission)

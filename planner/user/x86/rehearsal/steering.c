@@ -192,10 +192,15 @@ uint64_t steering_choose_exit(struct rehearsal *rehearsal)
     if (exit == 0 || !rehearsal->has_guessed)
         return exit;
     /* The count must not depend on the way that a guessed branch goes. */
-    uint32_t last = rehearsal_scene_at(rehearsal, exit)->branch.first_leave;
-    rehearsal_explore(rehearsal, last + 1);
-    if (rehearsal_scene_at(rehearsal, exit)->branch.first_leave == last &&
-        rerun(rehearsal, exit, last + 1)->first_leave == last)
+    const struct branch_record guessed = rehearsal_scene_at(rehearsal, exit)->branch;
+    uint32_t last = guessed.first_leave;
+    rehearsal_explore(rehearsal, MIN(last, FEWEST_PASSES));
+    const struct branch_record *explored = &rehearsal_scene_at(rehearsal, exit)->branch;
+    bool is_in_step =
+        explored->last_pass == 0 ||
+        (uint64_t)explored->last_difference ==
+            (uint64_t)guessed.first_difference + (uint64_t)guessed.slope * explored->last_pass;
+    if (is_in_step && rerun(rehearsal, exit, last + 1)->first_leave == last)
         return exit;
     steering_undo(rehearsal);
     return 0;
