@@ -37,13 +37,15 @@ static void add_crossing(const struct machine *machine, const struct access *loa
 
 static void note_gaps(assumption_list *assumptions, int index, const struct machine_form *form)
 {
-    const char *gap = isnan(form->slots) ? "are unknown: it takes one slot, and its throughput"
-                      : !form->has_ports ? "are unknown: only its slots and throughput count"
-                      : !form->are_ports_settled || !form->is_throughput_settled
-                          ? "or its throughput did not settle"
-                          : NULL;
-    if (gap)
-        assumption_add(assumptions, ASSUMED_FIGURE, index, "the ports of `%s` %s", form->name, gap)
+    const char *what = form->has_ports ? "uops" : isnan(form->slots) ? "uops and ports" : "ports";
+    if (!form->has_ports || isnan(form->slots))
+        assumption_add(
+            assumptions, ASSUMED_FIGURE, index, "the %s of `%s` are unknown: %s", what, form->name,
+            isnan(form->slots) ? "it takes one slot" : "only its slots and throughput count")
+            ->is_about_rates = true;
+    else if (!form->are_ports_settled || !form->is_throughput_settled)
+        assumption_add(assumptions, ASSUMED_FIGURE, index,
+                       "the ports or the throughput of `%s` did not settle", form->name)
             ->is_about_rates = true;
 }
 

@@ -57,7 +57,8 @@ static double count_entries(struct entries *entries, const struct loop_instructi
 
 static void add_limit(struct workspace *workspace, double cycles, const char *cause)
 {
-    workspace_add_limit(workspace, (struct limit){LIMIT_FRONT_END, cycles, cause});
+    workspace_add_limit(workspace,
+                        (struct limit){.kind = LIMIT_FRONT_END, .cycles = cycles, cause});
 }
 
 static void add_branching(struct workspace *workspace, size_t last_taken, unsigned taken)

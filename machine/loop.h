@@ -48,18 +48,18 @@ struct access {
 
 struct loop_instruction {
     const struct machine_form *form; /* NULL if it was not measured */
+    struct access load, store;
+    double extra_slots; /* beyond its form's */
+    uint64_t address;   /* of its code */
+    uint32_t size;
     enum data_class data;
+    enum domain domain;
     struct register_use inputs[INSTRUCTION_MAX_INPUTS], outputs[INSTRUCTION_MAX_OUTPUTS];
     uint8_t input_count, output_count;
-    struct access load, store;
-    uint64_t address; /* of its code */
-    uint32_t size;
-    enum domain domain;
     /* A register that a uop of the core's own must bring up to date first. */
     uint8_t synchronised;
     bool synchronises;
     uint8_t constants;    /* that each need an entry where the front end fetches from, if any do */
-    double extra_slots;   /* beyond its form's */
     bool is_idiom;        /* it has no inputs, though its form has */
     bool is_fused;        /* into the next, with which it shares a slot and a uop */
     bool writes_register; /* and not only flags */

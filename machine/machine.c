@@ -60,16 +60,15 @@ static void read_facts(struct machine *machine)
         machine->facts[i] = machine_fact(machine, fact_names[i]);
 }
 
-static void read_curve(struct machine *machine, enum fact_curve which)
+static void read_curve(const struct machine *machine, const char *name,
+                       struct measured_curve *curve)
 {
     enum {
         X,
         CYCLES
     };
-    struct measured_curve *curve = &machine->curves[which];
-    struct query *rows =
-        database_query(machine->database, "machine/curve",
-                       VALUES(machine->run_id, curve_names[which], CURVE_MAX_POINTS));
+    struct query *rows = database_query(machine->database, "machine/curve",
+                                        VALUES(machine->run_id, name, CURVE_MAX_POINTS));
     for (; query_next(rows); curve->count++) {
         curve->x[curve->count] = query_real(rows, X);
         curve->cycles[curve->count] = query_real(rows, CYCLES);
@@ -94,7 +93,12 @@ void machine_open(struct machine *machine, struct database *database, int64_t ru
     read_ports(machine);
     read_facts(machine);
     for (int i = 0; i < CURVE_COUNT; i++)
-        read_curve(machine, (enum fact_curve)i);
+        read_curve(machine, curve_names[i], &machine->curves[i]);
+    for (int i = FIRST_FACT_OF_A_RISE; i < FACT_COUNT; i++) {
+        struct measured_curve curve = {.count = 0};
+        read_curve(machine, fact_names[i], &curve);
+        machine->facts[i] = curve.count == 2 ? fmax(0, curve.cycles[1] - curve.cycles[0]) : NAN;
+    }
     if (isnan(machine->slot_cycles))
         machine->slot_cycles = 1 / machine->facts[FACT_DISPATCH_WIDTH];
     machine->load_latency = machine->facts[FACT_L1_LATENCY];

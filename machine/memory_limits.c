@@ -10,7 +10,7 @@ enum {
 
 static void add_limit(struct workspace *workspace, double cycles, const char *cause)
 {
-    workspace_add_limit(workspace, (struct limit){LIMIT_MEMORY, cycles, cause});
+    workspace_add_limit(workspace, (struct limit){.kind = LIMIT_MEMORY, .cycles = cycles, cause});
 }
 
 static const struct access *store_at(const struct workspace *workspace, size_t position)

@@ -66,14 +66,16 @@ static void add_ports(struct workspace *workspace, double stores)
     double held = frictions[FRICTION_STORE] * stores;
     double most = bound_cycles(demands.items, demands.count, &busiest);
     if (busiest)
-        workspace_add_limit(workspace, (struct limit){LIMIT_PORTS, most + held, "uops", busiest});
+        workspace_add_limit(
+            workspace, (struct limit){.kind = LIMIT_PORTS, .cycles = most + held, "uops", busiest});
     for (size_t i = 0; i < demands.count && !workspace->body->is_unordered; i++) {
         uint64_t ports = demands.items[i].ports;
         if (ports != busiest)
-            workspace_add_limit(workspace,
-                                (struct limit){LIMIT_PORTS,
-                                               bound_cycles_on(demands.items, demands.count, ports),
-                                               "uops", ports});
+            workspace_add_limit(workspace, (struct limit){.kind = LIMIT_PORTS,
+                                                          .cycles = bound_cycles_on(
+                                                              demands.items, demands.count, ports),
+                                                          "uops",
+                                                          ports});
     }
 }
 
@@ -102,7 +104,7 @@ static bool share_a_unit(const struct machine_form *one, const struct machine_fo
 static bool has_own_limit(const struct loop_body *body, const struct loop_instruction *instruction)
 {
     const struct machine_form *form = instruction->form;
-    return form && !instruction->is_idiom && !instruction->had_partner &&
+    return form && !(form->slots < 1) && !instruction->is_idiom && !instruction->had_partner &&
            (!instruction->is_taken || instruction->load.size + instruction->store.size > 0) &&
            (body->is_unordered || !form->has_ports || holds_a_unit(form) ||
             form->throughput > 1.4 * form->port_cycles);
@@ -125,8 +127,8 @@ static void add_unit(struct workspace *workspace)
                !share_a_unit(body->instructions[units[at].instruction].form, own->form))
             at++;
         if (at == count && count < MOST_UNITS)
-            units[count++] =
-                (struct limit){LIMIT_UNIT, 0, "its own throughput", .instruction = (int)i};
+            units[count++] = (struct limit){
+                .kind = LIMIT_UNIT, .cycles = 0, "its own throughput", .instruction = (int)i};
         if (at < count)
             units[at].cycles += machine_form_throughput(own->form, own->data);
     }

@@ -67,7 +67,7 @@ static void add_chain(struct workspace *workspace, bool lists_links)
         graph_build(workspace);
     }
     double chain = chain_find(workspace, lists_links);
-    workspace_add_limit(workspace, (struct limit){LIMIT_CHAIN, chain, "latency"});
+    workspace_add_limit(workspace, (struct limit){.kind = LIMIT_CHAIN, .cycles = chain, "latency"});
 }
 
 static void add_scheduling(struct workspace *workspace, bool records_timeline)
@@ -111,7 +111,8 @@ void machine_predict(const struct machine *machine, const struct loop_body *body
         weigh_assumptions(prediction);
     }
     if (prediction->limits.count == 0)
-        *ARRAY_PUSH(&prediction->limits) = (struct limit){LIMIT_FRONT_END, 0, "dispatch"};
+        *ARRAY_PUSH(&prediction->limits) =
+            (struct limit){.kind = LIMIT_FRONT_END, .cycles = 0, "dispatch"};
     prediction->cycles = prediction->limits.items[0].cycles;
     if (detail >= DETAIL_REASONS)
         pressure_spread(workspace);

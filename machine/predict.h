@@ -16,10 +16,10 @@ enum limit_kind {
 /* The cycles that a pass would take if nothing else held it up. */
 struct limit {
     enum limit_kind kind;
+    int instruction; /* for LIMIT_UNIT, the first that uses it */
     double cycles;
     const char *cause; /* within its kind, such as "dispatch" or "taken branches" */
     uint64_t ports;    /* for LIMIT_PORTS */
-    int instruction;   /* for LIMIT_UNIT, the first that uses it */
 };
 
 struct port_use {

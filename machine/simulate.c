@@ -200,7 +200,8 @@ struct limit simulate(struct workspace *workspace, bool records_timeline)
                                             entry.ports};
         }
     }
-    return (struct limit){LIMIT_SCHEDULING, (simulation->retired - halfway) / (double)half,
+    return (struct limit){.kind = LIMIT_SCHEDULING,
+                          .cycles = (simulation->retired - halfway) / (double)half,
                           cause_of(simulation)};
 }
 

@@ -30,6 +30,8 @@ struct core_axis {
             sizeof((const unsigned[]){__VA_ARGS__}) / sizeof(unsigned), step                       \
     }
 #define ONE_POINT AXIS("none", 0, 0)
+/* For an effect that is too small to repeat within a few percent of itself. */
+#define WITHOUT_AND_WITH AXIS("without or with", 0, 0, 1)
 
 struct core_fact {
     const char *name, *unit;

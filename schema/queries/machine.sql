@@ -74,7 +74,7 @@ WITH candidates AS MATERIALIZED (
 )
 SELECT (SELECT form_id FROM candidates WHERE throughput NOTNULL
         ORDER BY throughput_status IS NOT 'ok', place),
-       (SELECT form_id FROM candidates WHERE coalesce(uops, ports) NOTNULL ORDER BY ports ISNULL, place),
+       (SELECT form_id FROM candidates WHERE ports_status NOTNULL ORDER BY ports ISNULL, uops ISNULL, place),
        (SELECT form_id FROM candidates WHERE latency_status NOTNULL
         ORDER BY latency_min ISNULL, latency_status != 'ok', place);
 
@@ -93,7 +93,11 @@ SELECT ports != '' FROM idiom_ports WHERE form_id = ?1;
 
 -- name: ports
 -- A row for each set of form ?1, in the columns of checked_forms.
-SELECT NULL, form_id, NULL, iif(uops_bound ISNULL, results.uops, slots), NULL, uops_bound NOTNULL,
+-- A no-op that the core fuses or drops takes part of a slot, and has no whole uops.
+SELECT NULL, form_id, NULL,
+       coalesce(iif(uops_bound ISNULL, results.uops, slots),
+                iif(form_ports.ports IS '' AND misgiving ISNULL AND slots < 1, max(slots, 0), NULL)),
+       NULL, uops_bound NOTNULL,
        port_sets.ports, usage.cycles, usage.uops, blocker_id,
        (SELECT kind FROM port_blockers WHERE id = blocker_id),
        results.ports NOTNULL OR (form_ports.ports IS '' AND contradiction ISNULL), ports_status IS 'ok'

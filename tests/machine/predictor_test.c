@@ -160,9 +160,9 @@ static void memory_has_limits_besides_its_ports(void)
               LINES "{`2`:1}", 2, 2, ""},
              {"mov [rsi], rax; add rsi, 64", LINES "{`2`:0.5,`32`:3}", 3, 1, "stores"},
              {"movaps xmm0, [rsi]; movaps [rdi], xmm0; movaps [rdi + 16], xmm0; add rdi, 32",
-              "`streaming_store_penalty`:1", 2.5, 1, "vector loads"},
-             {"movaps xmm0, [rsi]; movaps [rdi], xmm0; add rdi, 16", "`streaming_store_penalty`:1",
-              1, 1, ""},
+              "`streaming_store_cycles`:{`0`:1,`1`:2}", 2.5, 1, "vector loads"},
+             {"movaps xmm0, [rsi]; movaps [rdi], xmm0; add rdi, 16",
+              "`streaming_store_cycles`:{`0`:1,`1`:2}", 1, 1, ""},
              {"mov [rsi + 60], rax", LINES "{`2`:0.5},`store_across_line`:2", 2, 0.5, "stores"},
              {"mov rax, [rsi + 60]", "`load_across_line`:1", 1, 0.5, "uops"});
 }
@@ -200,14 +200,14 @@ static void the_stack_engine_hides_rsp(void)
 
 static void units_and_schedulers_set_limits(void)
 {
-    EXAMPLES(
-        ALWAYS("sqrtps xmm0, xmm1; sqrtpd xmm2, xmm1", 12, "own throughput"),
-        ALWAYS("bswap rax; bswap rdx", 4, "own throughput"),
-        {"mov eax, 5; cmp rax, rdx", PAIRS, 1, 0.667, "uops"},
-        {"mov eax, 5; cmp rbx, rdx", PAIRS, 0.667, 0.667, "uops"},
-        {"mov eax, 5; dec rax; cmp rax, rdx", PAIRS ",`later_link_penalty`:0.1", 1.433, 1, "uops"},
-        {"imul eax, ebx, 5; cmp rbx, rdx; cmp rbx, rdx", PAIRS ",`mixed_latency_penalty`:0.5", 1.5,
-         1, "uops"});
+    EXAMPLES(ALWAYS("sqrtps xmm0, xmm1; sqrtpd xmm2, xmm1", 12, "own throughput"),
+             ALWAYS("bswap rax; bswap rdx", 4, "own throughput"),
+             {"mov eax, 5; cmp rax, rdx", PAIRS, 1, 0.667, "uops"},
+             {"mov eax, 5; cmp rbx, rdx", PAIRS, 0.667, 0.667, "uops"},
+             {"mov eax, 5; dec rax; cmp rax, rdx", PAIRS ",`later_link_cycles`:{`0`:1,`1`:1.1}",
+              1.433, 1, "uops"},
+             {"imul eax, ebx, 5; cmp rbx, rdx; cmp rbx, rdx",
+              PAIRS ",`mixed_latency_cycles`:{`0`:1,`1`:1.5}", 1.5, 1, "uops"});
     const char *slow = "movaps xmm0, [rsi]; sqrtps xmm0, xmm0; .rept 9; addps xmm0, xmm1; .endr";
     double roomy = predict("", slow);
     CHECK(predict("`reorder_buffer`:32", slow) > 2 * roomy);
@@ -236,6 +236,11 @@ static void what_is_missing_is_said_where_it_matters(void)
     CHECK(predict("", LOOP("")) == 1 && doubts("fusion"));
     CHECK(predict("`fuses_cmp_jcc`:1", LOOP("")) == 1 && !doubts(""));
     CHECK(predict("", "fchs; fld1") == 2 && doubts("x87 stack") && prediction.chain.count == 0);
+    test_sql(DB, "UPDATE form_results SET uops = NULL" OF(
+                     "nop") "UPDATE form_ports SET slots = 0.5" OF("nop"));
+    CHECK_NEAR(predict("", "nop; mov eax, ebx"), 0.375, 0);
+    CHECK(!doubts(""));
+    create();
     test_sql(DB, "UPDATE port_blockers SET is_chosen = 0");
     CHECK(predict("", NOPS(8)) == 2 && doubts("width"));
 }

@@ -49,8 +49,8 @@ static void build_vector_copies(struct core_point *point)
     }
 }
 
-/* Two streams added into a third, four vectors at a time as compilers unroll it. In the baseline
- * nothing is stored. */
+/* Two streams added into a third, four vectors at a time as compilers unroll it. At 0 nothing
+ * is stored. */
 static void build_streams(struct core_point *point)
 {
     enum {
@@ -61,13 +61,14 @@ static void build_streams(struct core_point *point)
     };
     struct snippet *snippet = point->snippet;
     code_add_memory(snippet);
-    for (uint8_t i = 0; i < 2 * VECTORS; i++)
-        EMIT(snippet, "movups xmm, m128", .registers = {i},
+    for (unsigned i = 0; i < 2 * VECTORS; i++)
+        EMIT(snippet, "movups xmm, m128", .registers = {(uint8_t)i},
              AT(BASE, i / VECTORS * APART + i % VECTORS * SIZE));
-    for (uint8_t i = 0; i < VECTORS; i++)
-        EMIT(snippet, "addps xmm, xmm", .registers = {i, i + VECTORS});
-    for (uint8_t i = 0; i < VECTORS && !point->is_baseline; i++)
-        EMIT(snippet, "movups m128, xmm", .registers = {i}, AT(BASE, 2 * APART + i * SIZE));
+    for (unsigned i = 0; i < VECTORS; i++)
+        EMIT(snippet, "addps xmm, xmm", .registers = {(uint8_t)i, (uint8_t)(i + VECTORS)});
+    for (unsigned i = 0; i < VECTORS && point->x > 0; i++)
+        EMIT(snippet, "movups m128, xmm", .registers = {(uint8_t)i},
+             AT(BASE, 2 * APART + i * SIZE));
     EMIT(snippet, "add r64, imm8", .registers = {BASE}, .immediate = (int64_t)VECTORS * SIZE);
     snippet->copies = VECTORS;
     snippet->unroll = STEPS;
@@ -106,7 +107,7 @@ const struct core_fact access_facts[] = {
     {"accesses_per_cycle", "per cycle", METHOD_RATE, build_both,
      AXIS("stores in 30", 0, 10, 12, 15)},
     {"vector_accesses_per_cycle", "per cycle", METHOD_RATE, build_vector_copies, ONE_POINT},
-    {"streaming_store_penalty", "cycles", METHOD_EXCESS, build_streams, ONE_POINT},
+    {"streaming_store_cycles", "cycles", METHOD_CURVE, build_streams, WITHOUT_AND_WITH},
     ACCESS_RATE("scattered_stores_per_cycle", build_stores, WORD, LINE + WORD),
     {"store_line_cycles", "cycles", METHOD_CURVE, build_lines_in_turn,
      AXIS("lines in turn", 0, 2, 4, 8, 16, 32)},

@@ -1,6 +1,8 @@
 /* How the front end's rate depends on the shape of the code: curves for the predictor. */
 #include "planner/core/x86/code.h"
 
+#include <assert.h>
+
 enum {
     LOOP_SLOTS = 480,
 };
@@ -17,6 +19,7 @@ static void add_zeroing(struct snippet *snippet, unsigned position, size_t lengt
 
 static void build_line(struct core_point *point)
 {
+    assert(point->x > 0);
     for (unsigned i = 0; i < point->x; i++)
         add_zeroing(point->snippet, i, (i + 1) * LINE / point->x - i * LINE / point->x);
     point->snippet->unroll = LOOP_SLOTS / point->x;

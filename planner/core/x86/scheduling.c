@@ -33,7 +33,7 @@ static void build_loaded_pair(struct core_point *point)
     code_add_memory(snippet);
     EMIT(snippet, "mov r32, m32", .registers = {RAX}, AT(BASE, CONSTANT));
     EMIT(snippet, "xor r32, imm32", .registers = {RAX}, .immediate = CONSTANT);
-    add_comparison(snippet, point->is_baseline ? RCX : RAX);
+    add_comparison(snippet, point->x == 0 ? RCX : RAX);
     add_constant(snippet, RDX);
 }
 
@@ -42,7 +42,7 @@ static void build_later_link(struct core_point *point)
 {
     add_constant(point->snippet, RAX);
     EMIT(point->snippet, "xor r32, imm32", .registers = {RAX}, .immediate = CONSTANT);
-    add_comparison(point->snippet, point->is_baseline ? RCX : RAX);
+    add_comparison(point->snippet, point->x == 0 ? RCX : RAX);
 }
 
 /* Enough quick uops that no core's multiplier is the limit. */
@@ -51,7 +51,7 @@ static void build_mixed_latencies(struct core_point *point)
     enum {
         QUICK_UOPS = 5
     };
-    if (point->is_baseline)
+    if (point->x == 0)
         add_constant(point->snippet, RAX);
     else
         EMIT(point->snippet, "imul r32, r32, imm32", .registers = {RAX, RCX},
@@ -75,9 +75,9 @@ static void build_constants(struct core_point *point)
 const struct core_fact scheduling_facts[] = {
     {"dependent_pair_cycles", "cycles", METHOD_CURVE, build_pairs,
      AXIS("instructions apart", 0, 0, 1, 2, 4, 6, 8, 11)},
-    {"loaded_pair_penalty", "cycles", METHOD_EXCESS, build_loaded_pair, ONE_POINT},
-    {"later_link_penalty", "cycles", METHOD_EXCESS, build_later_link, ONE_POINT},
-    {"mixed_latency_penalty", "cycles", METHOD_EXCESS, build_mixed_latencies, ONE_POINT},
+    {"loaded_pair_cycles", "cycles", METHOD_CURVE, build_loaded_pair, WITHOUT_AND_WITH},
+    {"later_link_cycles", "cycles", METHOD_CURVE, build_later_link, WITHOUT_AND_WITH},
+    {"mixed_latency_cycles", "cycles", METHOD_CURVE, build_mixed_latencies, WITHOUT_AND_WITH},
     {"constant_chain_cycles", "cycles", METHOD_CURVE, build_constants,
      AXIS("constant", 0, 1, 16, 64, 256, 512, 1024, 4096)},
     {"vector_dispatch_width", "per cycle", METHOD_RATE, build_vector_zeroing, ONE_POINT},
