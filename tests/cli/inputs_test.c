@@ -279,8 +279,8 @@ static void no_line_of_a_listing_is_lost(void)
                    "a:3: this line does not say");
     EXPECT(0, "measure", "--rounds", "1", "40101a:\tmovzbl 0x402020,%edx");
     EXPECT(0, "measure", "--rounds", "1",
-           "0 <f>:\n 0:\tlea 0x0(%rip),%rax\n 7:\tlea 0x0(%rip),%rcx\n e:\tsub %rax,%rcx\n"
-           " 11:\tcmp $0x10000,%rcx\n 18:\tjg 1c <f+0x1c>\n 1a:\tud2\n 1c:\tret");
+           ("0 <f>:\n 0:\tlea 0x0(%rip),%rax\n 7:\tlea 0x0(%rip),%rcx\n e:\tsub %rax,%rcx\n"
+            " 11:\tcmp $0x10000,%rcx\n 18:\tjg 1c <f+0x1c>\n 1a:\tud2\n 1c:\tret"));
 }
 
 static void a_listings_functions_call_each_other(void)
@@ -374,10 +374,11 @@ static void no_directive_puts_the_set_up_into_the_body(void)
         CHECK_TEXT(CODE("imul rax, rax", .setup = *setup), "a=" IMUL);
     CHECK_CONTAINS(CODE("nop", .setup = "nop; .section .other, \"ax\"; nop"),
                    "--setup: nothing leads");
-    EXPECT(0, "measure", "--rounds", "1", "--setup",
-           ".text; mov ebx, N; lea rsi, [rip+.Lx]; .data; y: .long 7",
-           ".set N, 5; cmp ebx, [rsi]; jne 1f; cmp dword ptr [rip+y], 7; je 2f; 1: ud2; 2:\n.data; "
-           ".Lx: .long 5");
+    EXPECT(
+        0, "measure", "--rounds", "1", "--setup",
+        ".text; mov ebx, N; lea rsi, [rip+.Lx]; .data; y: .long 7",
+        (".set N, 5; cmp ebx, [rsi]; jne 1f; cmp dword ptr [rip+y], 7; je 2f; 1: ud2; 2:\n.data; "
+         ".Lx: .long 5"));
 }
 
 static void other_files_are_refused_by_their_kind(void)
