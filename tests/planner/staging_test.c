@@ -64,8 +64,8 @@ static void loops_of_every_shape_run_in_place(void)
         "1: inc rdi; cmp byte ptr [rdi], 0; jne 1b",
         "1: add rax, [rdi+8]; mov rdi, [rdi]; test rdi, rdi; jnz 1b",
         "1: mov eax, [rdi]; mov [rsi], eax; add rdi, 4; sub rsi, 4; cmp rdi, rsi; jb 1b",
-        "1: comisd xmm0, [rdi+rax*8]; ja 2f; inc rax; cmp rax, rsi; jne 1b; jmp 3f\n"
-        "2: nop; inc rax; cmp rax, rsi; jne 1b; 3:",
+        "1: comisd xmm0, [rdi+rax*8]; ja 2f; inc rax; cmp rax, rsi; jne 1b; jmp 3f; .nops 8\n"
+        "2: call rdx; inc rax; cmp rax, rsi; jne 1b; 3:",
         "1: imul rax, rax; loop 1b"};
     TABLE_EACH(loop, loops) {
         const struct user_snippet *snippet = stage(*loop);
@@ -80,6 +80,10 @@ static void a_loop_without_a_usable_count_is_copied(void)
     const struct user_snippet *snippet = stage("1: mulsd xmm0, xmm1; comisd xmm0, xmm2; ja 1b");
     CHECK(snippet->shape == SNIPPET_LOOP && !(snippet->code.traits & JOB_COMPARES_TRIPS));
     CHECK_CONTAINS(snippet->note, "copies of it");
+    snippet =
+        stage("1: comisd xmm0, [rdi+rax*8]; ja 2f; inc rax; cmp rax, rsi; jne 1b; jmp 3f; .nops 8\n"
+              "2: nop; inc rax; cmp rax, rsi; jne 1b; 3:");
+    CHECK(!(snippet->code.traits & JOB_COMPARES_TRIPS));
     /* Six of its lines fill a set of the cache, and so short a trip would be timed wrongly. */
     CHECK(!(stage("1: add eax, [rdi]; add rdi, 4096; dec rcx; jnz 1b")->code.traits &
             JOB_COMPARES_TRIPS));

@@ -186,21 +186,37 @@ static uint64_t choose_exit(struct rehearsal *rehearsal)
     return natural ? natural->address : 0;
 }
 
+/* Such as the one that sets errno beside a square root, which ordinary data never makes. */
+static bool skips_a_call(const struct rehearsal *rehearsal)
+{
+    ARRAY_EACH(member, &rehearsal->script.loop->members) {
+        const struct flow_node *node = &rehearsal->script.flow->nodes.items[*member];
+        const struct scene *scene = rehearsal_scene_at(rehearsal, node->address);
+        if (node->action == ACTION_CALL && (!scene || scene->cue.executions == 0))
+            return true;
+    }
+    return false;
+}
+
 uint64_t steering_choose_exit(struct rehearsal *rehearsal)
 {
     uint64_t exit = choose_exit(rehearsal);
     if (exit == 0 || !rehearsal->has_guessed)
         return exit;
-    /* The count must not depend on the way that a guessed branch goes. */
+    /* The count must not depend on the way that a guessed branch goes, nor may that lead round it.
+     */
     const struct branch_record guessed = rehearsal_scene_at(rehearsal, exit)->branch;
     uint32_t last = guessed.first_leave;
+    bool has_slow_path = skips_a_call(rehearsal);
     rehearsal_explore(rehearsal, MIN(last, FEWEST_PASSES));
+    bool is_always_met = rehearsal_scene_at(rehearsal, exit)->cue.executions >= rehearsal->passes;
     const struct branch_record *explored = &rehearsal_scene_at(rehearsal, exit)->branch;
     bool is_in_step =
         explored->last_pass == 0 ||
         (uint64_t)explored->last_difference ==
             (uint64_t)guessed.first_difference + (uint64_t)guessed.slope * explored->last_pass;
-    if (is_in_step && rerun(rehearsal, exit, last + 1)->first_leave == last)
+    if (is_in_step && (is_always_met || has_slow_path) &&
+        rerun(rehearsal, exit, last + 1)->first_leave == last)
         return exit;
     steering_undo(rehearsal);
     return 0;
