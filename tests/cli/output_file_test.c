@@ -14,7 +14,8 @@ static struct error error;
 static bool has_nameless_files = true;
 
 /* Takes the place of the C library's, to act a file system such as NFS. */
-int open(const char *path, int flags, ...)
+int fake_open(const char *path, int flags, ...) __asm__("open");
+int fake_open(const char *path, int flags, ...)
 {
     va_list arguments;
     va_start(arguments, flags);

@@ -28,7 +28,8 @@ int sqlite3_libversion_number(void)
 }
 
 /* Takes the place of the C library's. */
-int statfs(const char *path, struct statfs *system)
+int fake_statfs(const char *path, struct statfs *system) __asm__("statfs");
+int fake_statfs(const char *path, struct statfs *system)
 {
     (void)path;
     *system = (struct statfs){.f_type = file_system};
@@ -65,7 +66,7 @@ static void a_stalled_reader_keeps_its_snapshot_and_stops_no_writer(void)
     int64_t sum = 1;
     while (query_next(rows))
         sum += query_integer(rows, 0);
-    CHECK_INTEGER(sum, 4000 * 4001 / 2);
+    CHECK_INTEGER(sum, 2000 * 4001);
     rows = database_query_text(reader, "SELECT sum(i) FROM big");
     CHECK(query_next(rows) && query_integer(rows, 0) == 0);
     CHECK_THAT(database_check(reader, &error), "%s", error.message);
