@@ -58,9 +58,24 @@ static void fill_standard_streams(void)
         close(spare);
 }
 
+static void exit_by(int signal)
+{
+    _exit(128 + signal);
+}
+
+/* The kernel drops the signals that a container's first process has no handler for. */
+static void heed_signals_as_first_process(void)
+{
+    static const int signals[] = {SIGINT, SIGTERM};
+    TABLE_EACH(number, signals)
+        if (getpid() == 1)
+            signal(*number, exit_by);
+}
+
 static int dispatch(int count, char **arguments)
 {
     fill_standard_streams();
+    heed_signals_as_first_process();
     argp_err_exit_status = EXIT_USAGE;
     /* A file size limit then fails a write, as a full disk does, and does not kill us. */
     signal(SIGXFSZ, SIG_IGN);

@@ -117,6 +117,27 @@ static bool take_run(struct pipeline *pipeline, const struct core_group *group, 
     return database_commit(pipeline->database, error);
 }
 
+/* A container gets a new host name each time that it starts. */
+static void mention_other_host(const struct pipeline *pipeline)
+{
+    enum {
+        ID,
+        HOST
+    };
+    struct query *run =
+        database_query(pipeline->database, "run/unfinished_elsewhere", VALUES(pipeline->run_id));
+    while (query_next(run)) {
+        struct buffer host = {0};
+        buffer_append_printable(&host, query_text(run, HOST));
+        fprintf(
+            stderr,
+            "opsweep: run %lld is unfinished too, but of the host %s. A container resumes its runs "
+            "only if it keeps its host name, as with `docker run --hostname`.\n",
+            (long long)query_integer(run, ID), buffer_text(&host));
+        buffer_free(&host);
+    }
+}
+
 bool pipeline_begin_run(struct pipeline *pipeline, const struct core_group *group, const char *kind,
                         const char *settings, bool resumes, struct error *error)
 {
@@ -130,11 +151,13 @@ bool pipeline_begin_run(struct pipeline *pipeline, const struct core_group *grou
                 is_new ? "Starting" : "Resuming", (long long)pipeline->run_id, group->cpu.brand,
                 group->cpu.uarch, *group->cpu.core_type ? ", " : "", group->cpu.core_type,
                 pipeline->meter.name, pipeline->meter.reason);
-    if (group->cpu.has_ssbd && !pipeline->has_told_of_ssbd)
+    if (is_new && resumes && !pipeline->has_begun)
+        mention_other_host(pipeline);
+    if (group->cpu.has_ssbd && !pipeline->has_begun)
         fputs("opsweep: Speculative Store Bypass Disable is on, which slows loads that follow "
               "stores. These results are kept apart from those without it; see `opsweep doctor`.\n",
               stderr);
-    pipeline->has_told_of_ssbd = true;
+    pipeline->has_begun = true;
     if (database_integer(pipeline->database, "run/first_meets_unknown_ssbd",
                          VALUES(pipeline->run_id)))
         fputs(

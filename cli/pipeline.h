@@ -12,9 +12,9 @@ struct pipeline {
     struct database *database;
     core_groups groups;
     struct core_share share;
-    long repeats;  /* of a sweep, if it is to be one of several */
-    bool is_quiet; /* prints no progress */
-    bool has_told_of_ssbd;
+    long repeats;     /* of a sweep, if it is to be one of several */
+    bool is_quiet;    /* prints no progress */
+    bool has_begun;   /* a run, and so has given its notices */
     bool is_complete; /* the command has done all: running it again would start anew */
     /* Of the run in hand: */
     const struct core_group *group;

@@ -85,7 +85,7 @@ static bool exchange_batches(struct shift *shift, bool *is_over, struct error *e
     claim_free(&shift->claim);
     *is_over = station_must_stop(&shift->station);
     if (!*is_over) {
-        queue_take_over(database, crew->run_id, owner_is_gone);
+        queue_take_over(database, crew->run_id, shift->owner.pid_space, owner_is_gone);
         queue_claim(database, crew->run_id, &shift->owner, shift->batch_size, &shift->claim);
         *is_over = shift->claim.jobs.count == 0 && queue_unfinished(database, crew->run_id) == 0;
     }

@@ -281,6 +281,8 @@ void database_close(struct database *database)
 {
     if (!database)
         return;
+    if (database->token_file > 0)
+        close(database->token_file);
     disconnect(database);
     if (database->has_entered_wal && !database->is_secondary)
         for (int tries = 0; tries < LEAVE_WAL_TRIES && !try_to_leave_wal(database->path); tries++)

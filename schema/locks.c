@@ -101,23 +101,73 @@ void locks_choose_journal(struct database *database)
     }
 }
 
+/* SQLite keeps no locks on its log, so ours may, and closing a descriptor of it drops none of
+ * theirs. The log lasts for as long as any connection does. */
+static int open_log(const struct database *database)
+{
+    return database->has_entered_wal
+               ? open(sqlite3_filename_wal(sqlite3_db_filename(database->connection, "main")),
+                      O_RDONLY | O_CLOEXEC)
+               : -1;
+}
+
+/* A file that has been renamed gets what is in the log, which stays under the old name. */
+static void check_still_there(struct database *database, bool may_checkpoint)
+{
+    int has_moved = 0;
+    if (database->has_failed || !database->is_writer || !database->path ||
+        sqlite3_file_control(database->connection, "main", SQLITE_FCNTL_HAS_MOVED, &has_moved) !=
+            SQLITE_OK ||
+        !has_moved)
+        return;
+    if (may_checkpoint)
+        sqlite3_wal_checkpoint(database->connection, "main");
+    database->has_failed = true;
+    error_set(&database->failure,
+              "%s was deleted or renamed while in use; if renamed, run the same command with "
+              "its new name",
+              database->path);
+}
+
 /* Up to version 3.51.2, SQLite can lose commits if one connection starts the log afresh just as
  * another begins a checkpoint. A log starts afresh only when all of it is in the file. So the right
- * to checkpoint is taken before the commit: nobody else can then put that commit in the file. The
- * right is a lock on the log, on which SQLite keeps none that closing a descriptor would drop. */
+ * to checkpoint is taken before the commit: nobody else can then put that commit in the file. */
 void locks_commit(struct database *database)
 {
     sqlite3 *connection = database->connection;
-    int log = database->has_entered_wal
-                  ? open(sqlite3_filename_wal(sqlite3_db_filename(connection, "main")),
-                         O_RDONLY | O_CLOEXEC)
-                  : -1;
-    if (log >= 0 && flock(log, LOCK_EX | LOCK_NB) == 0)
+    int log = open_log(database);
+    bool may_checkpoint = log >= 0 && flock(log, LOCK_EX | LOCK_NB) == 0;
+    if (may_checkpoint)
         sqlite3_wal_autocheckpoint(connection, CHECKPOINT_PAGES);
     database_run_script(database, "COMMIT");
+    check_still_there(database, may_checkpoint);
     if (log < 0)
         return;
     sqlite3_wal_autocheckpoint(connection, 0);
     flock(log, LOCK_UN); /* a process that is being spawned may share the descriptor */
     close(log);
+}
+
+static struct flock byte_of(int64_t token, short type)
+{
+    return (struct flock){.l_type = type, .l_start = token, .l_len = 1};
+}
+
+void locks_hold_token(struct database *database, int64_t token, bool holds)
+{
+    if (database->token_file <= 0)
+        database->token_file = open_log(database);
+    struct flock lock = byte_of(token, holds ? F_RDLCK : F_UNLCK);
+    if (database->token_file > 0)
+        fcntl(database->token_file, F_OFD_SETLK, &lock);
+}
+
+bool locks_token_is_free(const struct database *database, int64_t token)
+{
+    int log = open_log(database);
+    struct flock lock = byte_of(token, F_WRLCK);
+    bool is_free = log >= 0 && fcntl(log, F_OFD_GETLK, &lock) == 0 && lock.l_type == F_UNLCK;
+    if (log >= 0)
+        close(log);
+    return is_free;
 }

@@ -1,5 +1,6 @@
 #include "schema/queue.h"
 
+#include "schema/locks.h"
 #include "schema/query.h"
 #include "schema/sample_packing.h"
 #include "support/text.h"
@@ -88,6 +89,7 @@ void queue_claim(struct database *database, int64_t run_id, const struct claim_o
         VALUES(run_id, owner->pid_space, owner->pid, owner->pid_start, LEASE_SECONDS));
     if (!claim->token)
         return;
+    locks_hold_token(database, claim->token, true);
     database_execute(database, "queue/claim", VALUES(run_id, claim->token, limit));
     struct query *jobs = database_query(database, "queue/claimed", VALUES(claim->token));
     while (query_next(jobs))
@@ -188,6 +190,8 @@ static void finish_job(struct database *database, const struct run_events *run,
 
 int64_t queue_finish(struct database *database, const struct claim *claim)
 {
+    if (claim->token)
+        locks_hold_token(database, claim->token, false);
     if (!database_integer(database, "queue/holds_claim", VALUES(claim->token)))
         return 0;
     struct run_events run = {claim->run_id, has_role(database, claim->run_id, "user"),
@@ -214,7 +218,7 @@ void claim_free(struct claim *claim)
     memset(claim, 0, sizeof *claim);
 }
 
-void queue_take_over(struct database *database, int64_t run_id,
+void queue_take_over(struct database *database, int64_t run_id, const char *own_space,
                      bool (*is_gone)(const struct claim_owner *owner))
 {
     enum {
@@ -230,7 +234,9 @@ void queue_take_over(struct database *database, int64_t run_id,
         struct claim_owner owner = {.pid = query_integer(claims, PID),
                                     .pid_start = query_integer(claims, PID_START)};
         text_copy(owner.pid_space, sizeof owner.pid_space, query_text(claims, PID_SPACE));
-        if (query_integer(claims, HAS_EXPIRED) || is_gone(&owner))
+        if (query_integer(claims, HAS_EXPIRED) || is_gone(&owner) ||
+            (!text_equal(owner.pid_space, own_space) &&
+             locks_token_is_free(database, query_integer(claims, TOKEN))))
             *ARRAY_PUSH(&abandoned) = query_integer(claims, TOKEN);
     }
     ARRAY_EACH(token, &abandoned)

@@ -47,8 +47,9 @@ void queue_claim(struct database *database, int64_t run_id, const struct claim_o
 int64_t queue_finish(struct database *database, const struct claim *claim);
 void claim_free(struct claim *claim);
 
-/* Returns to the queue the jobs of owners that `is_gone` names, and of claims that have expired. */
-void queue_take_over(struct database *database, int64_t run_id,
+/* Returns to the queue the jobs of owners that `is_gone` names, of claims that have expired, and of
+ * those from another pid space than `own_space` whose database handle has been closed. */
+void queue_take_over(struct database *database, int64_t run_id, const char *own_space,
                      bool (*is_gone)(const struct claim_owner *owner));
 /* Pending and running jobs. */
 int64_t queue_unfinished(struct database *database, int64_t run_id);

@@ -19,6 +19,7 @@ struct database {
     char *path;
     bool is_writer, is_secondary;
     bool has_entered_wal;
+    int token_file; /* of locks_hold_token, if above 0 */
     double waiting_since;
     struct reader_copy *reader_copy;
     ARRAY(struct query *) queries;

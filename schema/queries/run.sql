@@ -45,3 +45,10 @@ SELECT count(*) FROM like_runs WHERE run_id = ?1 AND other_id >= ?1 AND is_finis
 SELECT count(*) > 0 AND count(other.ssbd) = 0
 FROM runs AS this JOIN runs AS other USING (kind, cpu_signature, cpu_model)
 WHERE this.id = ?1 AND other.id != ?1 AND kind = 'sweep';
+
+-- name: unfinished_elsewhere
+-- The newest run that ?1 would have resumed but for the name of its host.
+SELECT other.id, other.host
+FROM runs AS this JOIN runs AS other USING (kind, cpu_signature, meter, settings, version)
+WHERE this.id = ?1 AND other.finished_at IS NULL AND other.host != this.host AND other.microcode IS this.microcode
+ORDER BY other.id DESC LIMIT 1;

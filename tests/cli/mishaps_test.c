@@ -192,6 +192,14 @@ static void a_signal_after_the_last_run_is_no_interruption(void)
     database_close(other);
 }
 
+static void another_host_s_unfinished_run_is_mentioned(void)
+{
+    EXPECT(0, "plan", SMALL);
+    test_sql(DB, "UPDATE runs SET host = 'earlier-container'");
+    CHECK_CONTAINS(ERRORS(EXPECT(0, "sweep", SMALL)),
+                   "unfinished too, but of the host earlier-container");
+}
+
 static void errors_name_their_cause(void)
 {
     static const char *const cases[][2] = {
@@ -283,6 +291,7 @@ const struct test tests[] = {TEST(jobs_say_what_the_collector_must_allow_for),
                              TEST(two_sweeps_measure_on_different_cores),
                              TEST(an_interrupted_series_ends_with_as_many_runs_as_were_asked_for),
                              TEST(a_signal_after_the_last_run_is_no_interruption),
+                             TEST(another_host_s_unfinished_run_is_mentioned),
                              TEST(errors_name_their_cause),
                              TEST(too_few_descriptors_are_named_and_cost_no_job),
                              TEST(a_small_stack_limit_does_no_harm),

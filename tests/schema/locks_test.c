@@ -223,13 +223,58 @@ static void a_copy_goes_where_there_is_room(void)
     unsetenv("TMPDIR");
 }
 
-const struct test tests[] = {TEST(a_copy_goes_where_there_is_room),
-                             TEST(an_old_library_is_not_taken_for_a_damaged_file),
-                             TEST(a_stalled_reader_keeps_its_snapshot_and_stops_no_writer),
-                             TEST(a_reader_that_is_never_idle_gives_way_too),
-                             TEST(only_one_connection_at_a_time_may_checkpoint),
-                             TEST(a_network_file_system_gets_no_log),
-                             TEST(another_host_s_claim_is_not_taken_for_dead),
-                             TEST(a_signal_ends_the_wait_for_a_lock),
-                             TEST(a_lock_is_waited_for_once),
-                             {0}};
+static bool is_never_gone(const struct claim_owner *owner)
+{
+    (void)owner;
+    return false;
+}
+
+static const char *after_take_over(struct database *database)
+{
+    database_begin(database);
+    queue_take_over(database, 1, "here", is_never_gone);
+    CHECK(database_commit(database, &error));
+    return test_sql(DB, "SELECT count(*) FROM jobs WHERE state = 'running'");
+}
+
+static void a_claim_from_another_container_lasts_as_long_as_its_holder(void)
+{
+    EXPECT(0, "plan", "--db", DB, "--filter", "bswap r64");
+    struct database *database = open_writer();
+    struct database *holder = open_writer();
+    struct claim claim = {0};
+    database_begin(holder);
+    queue_claim(holder, 1, &(struct claim_owner){"there", 1, 1}, 1, &claim);
+    CHECK(database_commit(holder, &error));
+    CHECK_TEXT(after_take_over(database), "1");
+    database_close(holder);
+    CHECK_TEXT(after_take_over(database), "0");
+    database_close(database);
+    claim_free(&claim);
+}
+
+static void a_file_that_loses_its_name_stops_the_writer_and_keeps_its_commits(void)
+{
+    struct database *database = open_writer();
+    database_begin(database);
+    database_run_script(database, "CREATE TABLE kept AS SELECT 7");
+    CHECK(rename(DB, "moved.db") == 0);
+    CHECK(!database_commit(database, &error));
+    CHECK_CONTAINS(error.message, "deleted or renamed");
+    database_close(database);
+    CHECK_TEXT(test_sql("moved.db", "SELECT * FROM kept"), "7");
+}
+
+const struct test tests[] = {
+    TEST(a_claim_from_another_container_lasts_as_long_as_its_holder),
+    TEST(a_file_that_loses_its_name_stops_the_writer_and_keeps_its_commits),
+    TEST(a_copy_goes_where_there_is_room),
+    TEST(an_old_library_is_not_taken_for_a_damaged_file),
+    TEST(a_stalled_reader_keeps_its_snapshot_and_stops_no_writer),
+    TEST(a_reader_that_is_never_idle_gives_way_too),
+    TEST(only_one_connection_at_a_time_may_checkpoint),
+    TEST(a_network_file_system_gets_no_log),
+    TEST(another_host_s_claim_is_not_taken_for_dead),
+    TEST(a_signal_ends_the_wait_for_a_lock),
+    TEST(a_lock_is_waited_for_once),
+    {0}};

@@ -210,7 +210,7 @@ static void a_worker_presumed_dead_cannot_record_twice(void)
     open_with_jobs(3);
     queue_claim(database, run_id, &owner, 2, &late);
     CHECK_INTEGER(late.jobs.count, 2);
-    queue_take_over(database, run_id, is_gone);
+    queue_take_over(database, run_id, "", is_gone);
     CHECK_INTEGER(attempt(SAMPLE_ACCEPTED, FATE_DONE), 3);
     ARRAY_EACH(job, &late.jobs)
         give(job, SAMPLE_ACCEPTED, FATE_DONE);
