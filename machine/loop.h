@@ -52,6 +52,7 @@ struct loop_instruction {
     double extra_slots; /* beyond its form's */
     uint64_t address;   /* of its code */
     uint32_t size;
+    uint32_t ended_run; /* of a branch that changes its way: the taken branches since it last did */
     enum data_class data;
     enum domain domain;
     struct register_use inputs[INSTRUCTION_MAX_INPUTS], outputs[INSTRUCTION_MAX_OUTPUTS];

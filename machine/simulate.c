@@ -23,6 +23,12 @@ enum buffer_kind {
     BUFFER_COUNT,
 };
 
+/* After those for each buffer and each scheduler. */
+enum {
+    STALL_MISPREDICTION = BUFFER_COUNT + SCHEDULER_COUNT,
+    STALL_COUNT,
+};
+
 struct simulation {
     const struct workspace *workspace;
     struct schedule schedule;
@@ -30,7 +36,7 @@ struct simulation {
     double slot_cycles; /* at the rate of the front end's greatest limit */
     double fetched, dispatched, retired;
     double operation_issued; /* the instruction's, if it had to wait for a port; or else 0 */
-    double stalls[BUFFER_COUNT + SCHEDULER_COUNT];
+    double stalls[STALL_COUNT];
     double finished[]; /* by pass, then by node */
 };
 
@@ -100,6 +106,23 @@ static void run_node(struct simulation *simulation, size_t index, struct timelin
     entry->finished = later(entry->finished, issued + node->latency);
 }
 
+/* What the next longer loop that was measured took beyond its passes, if that is a misprediction.
+ */
+static double loop_end_cycles(const struct machine *machine, uint32_t run)
+{
+    const struct measured_curve *curve = &machine->curves[CURVE_INNER_LOOP];
+    if (curve->count < 2 || run < curve->x[0])
+        return 0;
+    size_t last = curve->count - 1;
+    double pass =
+        (curve->cycles[last] - curve->cycles[last - 1]) / (curve->x[last] - curve->x[last - 1]);
+    size_t at = 0;
+    while (at < last && curve->x[at] < run)
+        at++;
+    double excess = curve->cycles[at] - curve->x[at] * pass;
+    return excess > machine->facts[FACT_MISPREDICT_PENALTY] / 2 ? excess : 0;
+}
+
 /* Returns the next instruction's first node. */
 static size_t run_instruction(struct simulation *simulation, size_t node,
                               struct timeline_entry *entry)
@@ -125,6 +148,11 @@ static size_t run_instruction(struct simulation *simulation, size_t node,
     simulation->fetched = later(simulation->fetched,
                                 simulation->dispatched - FETCHED_AHEAD * simulation->slot_cycles) +
                           cost->slots * simulation->slot_cycles;
+    double penalty = own->ended_run > 0 ? loop_end_cycles(workspace->machine, own->ended_run) : 0;
+    if (penalty > 0) {
+        stall_until(simulation, STALL_MISPREDICTION, entry->finished + penalty);
+        simulation->fetched = simulation->dispatched;
+    }
     simulation->dispatched += later(cost->slots * workspace->machine->slot_cycles, 0);
     entry->retired = simulation->retired = later(simulation->retired, entry->finished);
     for (unsigned i = 0; i < BUFFER_COUNT; i++)
@@ -163,10 +191,11 @@ static struct simulation *begin(struct workspace *workspace, size_t passes)
 
 static const char *cause_of(const struct simulation *simulation)
 {
-    static const char *const causes[BUFFER_COUNT + SCHEDULER_COUNT] = {
-        "the reorder buffer fills", "the integer registers run out", "the vector registers run out",
-        "the store queue fills",    "the integer scheduler fills",   "the vector scheduler fills",
-        "the load scheduler fills"};
+    static const char *const causes[STALL_COUNT] = {
+        "the reorder buffer fills",     "the integer registers run out",
+        "the vector registers run out", "the store queue fills",
+        "the integer scheduler fills",  "the vector scheduler fills",
+        "the load scheduler fills",     "an inner loop's end is mispredicted"};
     size_t worst = 0;
     for (size_t i = 0; i < COUNT_OF(causes); i++)
         worst = simulation->stalls[i] > simulation->stalls[worst] ? i : worst;

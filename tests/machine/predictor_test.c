@@ -216,6 +216,17 @@ static void units_and_schedulers_set_limits(void)
     CHECK_CONTAINS(prediction.limits.items[0].cause, "vector scheduler");
 }
 
+static void the_end_of_a_long_inner_loop_is_mispredicted(void)
+{
+    const char *facts =
+        "`mispredict_penalty`:20,`inner_loop_cycles`:{`16`:16,`32`:32,`48`:68,`64`:84}";
+    create();
+    CHECK_NEAR(predict(facts, "mov ecx, 24; 1: dec rcx; jnz 1b; ret"),
+               predict("", "mov ecx, 24; 1: dec rcx; jnz 1b; ret"), 0);
+    CHECK(predict(facts, "mov ecx, 60; 1: dec rcx; jnz 1b; ret") >= 80);
+    CHECK_CONTAINS(prediction.limits.items[0].cause, "mispredicted");
+}
+
 static bool doubts(const char *text)
 {
     ARRAY_EACH(assumption, &prediction.assumptions)
@@ -364,6 +375,7 @@ const struct test tests[] = {TEST(chains_follow_each_pair_of_operands),
                              TEST(the_front_end_fuses_splits_and_fetches),
                              TEST(the_stack_engine_hides_rsp),
                              TEST(units_and_schedulers_set_limits),
+                             TEST(the_end_of_a_long_inner_loop_is_mispredicted),
                              TEST(what_is_missing_is_said_where_it_matters),
                              TEST(other_sweeps_of_the_cpu_fill_the_gaps),
                              TEST(the_chain_is_the_slowest_cycle),

@@ -58,9 +58,17 @@ static void build_jumps(struct core_point *point)
     point->scale /= JUMPS;
 }
 
+static void build_inner_loop(struct core_point *point)
+{
+    code_move(point->snippet, FIRST_PLACE_OF_INNER_LOOPS + point->x / 16);
+    code_end_loop(point->snippet, RCX, code_begin_loop(point->snippet, RCX, point->x));
+}
+
 const struct core_fact branch_facts[] = {
     {"mispredict_penalty", "cycles", METHOD_EXCESS, build_mispredict, ONE_POINT},
     {"taken_branches_per_cycle", "per cycle", METHOD_RATE, build_jumps,
      AXIS("bytes apart", 0, 16, 32, 64)},
+    {"inner_loop_cycles", "cycles", METHOD_CURVE, build_inner_loop,
+     AXIS("passes", 0, 16, 32, 48, 64, 96, 128, 192, 256, 512, 1024)},
     {0},
 };

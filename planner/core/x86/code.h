@@ -14,6 +14,7 @@ enum {
     /* For code_move. The places below are those of the facts about branches. */
     FIRST_PLACE_OF_LOOPS = 70,
     FIRST_PLACE_OF_SPLIT_LOOPS = 100,
+    FIRST_PLACE_OF_INNER_LOOPS = 130,
 };
 
 #define AT(register, offset)                                                                       \

@@ -1,5 +1,7 @@
 #include "reports/analysis/x86/passes.h"
 
+#include <string.h>
+
 static size_t start_of(const struct trace *trace, size_t pass)
 {
     return pass == 0 ? 0 : trace->pass_ends.items[pass - 1];
@@ -66,4 +68,33 @@ void passes_place_accesses(const struct steady_passes *passes, size_t position,
 {
     place(passes, position, false, &instruction->load);
     place(passes, position, true, &instruction->store);
+}
+
+void passes_mark_loop_ends(const struct steady_passes *passes,
+                           struct loop_instruction *instructions)
+{
+    enum {
+        PLACES = 251,
+        SHORTEST_LOOP = 8
+    };
+    struct run {
+        uint64_t address;
+        uint32_t length, start; /* its own executions; the taken branches before the first */
+        bool is_taken;
+    } runs[PLACES];
+    if (passes->length < (size_t)SHORTEST_LOOP * 2)
+        return;
+    memset(runs, 0, sizeof runs);
+    uint32_t taken = 0;
+    for (size_t i = 0; i < passes->length; i++) {
+        const struct trace_step *step = &passes->steps[0][i];
+        struct run *run = &runs[step->address % PLACES];
+        bool is_known = run->address == step->address;
+        if (is_known && run->is_taken != step->is_taken && run->length >= SHORTEST_LOOP)
+            instructions[i].ended_run = taken - run->start;
+        if (!is_known || run->is_taken != step->is_taken)
+            *run = (struct run){step->address, 0, taken, step->is_taken};
+        run->length++;
+        taken += step->is_taken;
+    }
 }

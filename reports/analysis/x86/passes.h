@@ -16,6 +16,9 @@ struct steady_passes {
 };
 
 void passes_choose(const struct trace *trace, struct steady_passes *passes);
+/* Sets `ended_run` for the branches that end loops within the pass. */
+void passes_mark_loop_ends(const struct steady_passes *passes,
+                           struct loop_instruction *instructions);
 /* Sets the address and the stride of the accesses of the instruction at a position. */
 void passes_place_accesses(const struct steady_passes *passes, size_t position,
                            struct loop_instruction *instruction);

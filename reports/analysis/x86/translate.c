@@ -146,6 +146,7 @@ bool translator_read(struct translator *translator, const struct pass_code *pass
         instruction->data = data_class_of(decoded);
         instruction->domain = domain_of(&decoded->form);
     }
+    passes_mark_loop_ends(&translator->passes, translator->instructions.items);
     if (context.x87_top != 0)
         note_moving_x87_stack(translator);
     habits_apply(&translator->habits, translator->decoded.items, translator->instructions.items,
