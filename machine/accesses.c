@@ -72,7 +72,7 @@ static struct forwarding find_latest(const struct workspace *workspace, uint32_t
 static bool writes_address_of(const struct loop_instruction *writer,
                               const struct loop_instruction *load)
 {
-    for (size_t i = 0; i < writer->output_count && !writer->only_steps; i++)
+    for (size_t i = 0; i < writer->output_count && !writer->keeps_renaming; i++)
         for (size_t j = 0; j < load->input_count; j++)
             if (load->inputs[j].role == INPUT_ADDRESS &&
                 load->inputs[j].number == writer->outputs[i].number)
@@ -103,7 +103,7 @@ struct forwarding forwarding_find(const struct workspace *workspace, uint32_t lo
         return (struct forwarding){MEETING_NONE};
     struct forwarding found = find_latest(workspace, load, UINT64_MAX);
     if (found.meeting == MEETING_NONE) {
-        if (workspace->machine->facts[FACT_PAGE_ALIASING_PENALTY] > 0)
+        if (workspace->machine->facts[FACT_PAGE_ALIASING_PENALTY] >= 1)
             found = find_latest(workspace, load, PAGE_SIZE - 1);
         found.meeting = found.meeting == MEETING_NONE ? MEETING_NONE : MEETING_ALIAS;
         return found;

@@ -6,6 +6,7 @@ const char *const fact_names[FACT_COUNT] = {
     [FACT_DISPATCH_WIDTH] = "dispatch_width",
     [FACT_VECTOR_DISPATCH_WIDTH] = "vector_dispatch_width",
     [FACT_ACCESSES_PER_CYCLE] = "accesses_per_cycle",
+    [FACT_INDEXED_ACCESSES_PER_CYCLE] = "indexed_accesses_per_cycle",
     [FACT_VECTOR_ACCESSES_PER_CYCLE] = "vector_accesses_per_cycle",
     [FACT_STREAMING_STORE_PENALTY] = "streaming_store_cycles",
     [FACT_STORES_PER_CYCLE] = "stores_per_cycle",

@@ -17,6 +17,15 @@ static double run_cycles(const struct machine *machine, double slots)
     return loss > 0.5 ? fmax(plain, ceil(slots / width)) : plain;
 }
 
+/* NAN if it was not measured. */
+static double quickest_loop(const struct machine *machine)
+{
+    double least = NAN;
+    for (size_t i = 0; i < machine->curves[CURVE_LOOP].count; i++)
+        least = fmin(least, machine->curves[CURVE_LOOP].cycles[i]);
+    return latency_in_whole_cycles(least);
+}
+
 /* For so many entries in each line of straight code; NAN if that is no limit. */
 static double streaming_cycles(const struct machine *machine, double entries)
 {
@@ -39,8 +48,7 @@ static double earlier_line_cycles(const struct machine *machine, double entries,
     const struct measured_curve *curves = machine->curves;
     if (place > 1)
         return fmax(entries * machine->slot_cycles, streaming_cycles(machine, entries));
-    return fmax(0, measured_curve_at(&curves[CURVE_SPLIT_LOOP], entries) -
-                       measured_curve_at(&curves[CURVE_LOOP], 0));
+    return fmax(0, measured_curve_at(&curves[CURVE_SPLIT_LOOP], entries) - quickest_loop(machine));
 }
 
 /* An instruction with two constants can use the room of one with none. */
@@ -68,7 +76,7 @@ static void add_branching(struct workspace *workspace, size_t last_taken, unsign
     /* A core may have a quicker way for a loop's only branch. */
     double branch = 1 / machine->facts[FACT_TAKEN_BRANCHES_PER_CYCLE];
     if (taken == 1 && machine->curves[CURVE_LOOP].count > 0)
-        branch = latency_in_whole_cycles(machine->curves[CURVE_LOOP].cycles[0]);
+        branch = quickest_loop(machine);
     double dispatch = 0;
     double fetching = 0;
     double run = 0;

@@ -39,6 +39,7 @@ struct access {
     uint64_t address; /* in one pass of the steady state, the same for all; 0 if unknown */
     int64_t stride;   /* from each pass to the next */
     bool is_erratic;  /* it has no stride, so it meets only equal addresses in its own pass */
+    bool is_indexed;  /* some address units take no such store */
     /* Equal for accesses that spell their address alike, which a core can match before it knows
      * the address; 0 if it can never do so. */
     uint64_t spelling;
@@ -65,7 +66,7 @@ struct loop_instruction {
     bool is_fused;        /* into the next, with which it shares a slot and a uop */
     bool writes_register; /* and not only flags */
     bool is_vector;       /* it waits in the vector scheduler */
-    bool only_steps;      /* it adds a constant to a register, which memory renaming follows */
+    bool keeps_renaming;  /* memory renaming follows what it does to an address register */
     bool had_partner;     /* its throughput was measured together with another instruction */
     bool is_update;       /* it stores what it has loaded and changed */
     bool is_taken;        /* a branch */

@@ -116,14 +116,19 @@ void memory_add_limits(struct workspace *workspace)
     const struct machine *machine = workspace->machine;
     double loads = 0;
     double stores = 0;
+    double indexed = 0;
     for (size_t i = 0; i < workspace->body->count; i++) {
         const struct loop_instruction *instruction = &workspace->body->instructions[i];
         const struct machine_form *form = workspace->body->is_unordered ? instruction->form : NULL;
         loads += form ? form->loads : instruction->load.size > 0;
         stores += form ? form->stores : instruction->store.size > 0;
+        indexed += instruction->store.size > 0 && instruction->store.is_indexed;
     }
-    add_limit(workspace, (loads + stores) / machine->facts[FACT_ACCESSES_PER_CYCLE],
-              "address units");
+    add_limit(
+        workspace,
+        fmax((loads + stores) / machine->facts[FACT_ACCESSES_PER_CYCLE],
+             indexed > 0 ? (loads + indexed) / machine->facts[FACT_INDEXED_ACCESSES_PER_CYCLE] : 0),
+        "address units");
     if (workspace->body->is_unordered) {
         add_limit(workspace,
                   machine->frictions[FRICTION_SCATTER] * stores /

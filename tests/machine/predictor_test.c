@@ -142,6 +142,8 @@ static void loads_wait_for_the_stores_that_they_meet(void)
         {"mov rax, [rsi]; " SLOW "mov [rsi + 16], rax; add rsi, 8",
          RENAMES ",`memory_renaming_moving`:1", 5, 3.5, "latency"},
         {"add [rsi], rax", RENAMES ",`store_forwarding_update`:6", 6, 5, "latency"},
+        {SLOW "mov [rsi], rax; mov rdi, rsi; mov rax, [rdi]",
+         RENAMES ",`store_forwarding_8_to_8`:1", 3, 7, "latency"},
         {"movaps [rsi], xmm0; movaps xmm0, [rsi]", RENAMES, 9, 9, "latency"},
         {SLOW "mov [rsi + 4096], rax; mov rax, [rsi]", "`page_aliasing_penalty`:5", 12, 1, "lat"},
         {"mov [rsi], eax; mov rdx, [rsi]", "`store_forwarding_failure_interval`:11", 11, 0.5,
@@ -163,6 +165,9 @@ static void memory_has_limits_besides_its_ports(void)
               "`streaming_store_cycles`:{`0`:1,`1`:2}", 2.5, 1, "vector loads"},
              {"movaps xmm0, [rsi]; movaps [rdi], xmm0; add rdi, 16",
               "`streaming_store_cycles`:{`0`:1,`1`:2}", 1, 1, ""},
+             {"mov [rsi + rcx * 8], rax; mov rdx, [rdi]", "`indexed_accesses_per_cycle`:1", 2, 0.5,
+              "address"},
+             {"mov [rsi], rax; mov rdx, [rdi]", "`indexed_accesses_per_cycle`:1", 0.5, 0.5, ""},
              {"mov [rsi + 60], rax", LINES "{`2`:0.5},`store_across_line`:2", 2, 0.5, "stores"},
              {"mov rax, [rsi + 60]", "`load_across_line`:1", 1, 0.5, "uops"});
 }

@@ -219,7 +219,7 @@ static void a_filtered_sweep_plans_only_what_its_self_check_needs(void)
 {
     const char *count = "SELECT count(*), sum(name = 'reorder_buffer') FROM core_recipes";
     plan_run(filtered(0), "*");
-    CHECK_TEXT(test_sql(DB, "%s", count), "16|0");
+    CHECK_TEXT(test_sql(DB, "%s", count), "17|0");
     plan_run(filtered(MODE_LATENCY | MODE_THROUGHPUT), "*");
     CHECK_TEXT(test_sql(DB, "%s", count), "0|");
     plan_run(filtered(MODE_CORE), "*");

@@ -24,7 +24,8 @@ static void build_stores(struct core_point *point)
         code_store(point->snippet, point->fact->sizes[0], BASE, i * point->x);
 }
 
-/* x of each 30 are stores, evenly spread. They have a line to themselves. */
+/* x of each 30 are stores, evenly spread. They have a line to themselves, and an address of
+ * the fact's shape. */
 static void build_both(struct core_point *point)
 {
     struct snippet *snippet = point->snippet;
@@ -33,7 +34,9 @@ static void build_both(struct core_point *point)
     unsigned stores = 0;
     for (unsigned i = 0; i < snippet->copies; i++) {
         if (stores * snippet->copies < i * point->x + point->x)
-            code_store(snippet, WORD, BASE, LINE + stores++ * WORD % LINE);
+            EMIT(snippet, "mov m64, r64",
+                 .address = {(uint8_t)point->fact->sizes[0], BASE, RCX,
+                             (int32_t)(LINE + stores++ * WORD % LINE)});
         else
             EMIT(snippet, "mov r64, m64", .registers = {RDX}, AT(BASE, (i - stores) * WORD % LINE));
     }
@@ -105,7 +108,9 @@ const struct core_fact access_facts[] = {
     ACCESS_RATE("loads_per_cycle", build_loads, WORD, WORD, LINE + WORD),
     ACCESS_RATE("stores_per_cycle", build_stores, WORD, 0, WORD),
     {"accesses_per_cycle", "per cycle", METHOD_RATE, build_both,
-     AXIS("stores in 30", 0, 10, 12, 15)},
+     AXIS("stores in 30", 0, 10, 12, 15), .sizes = {SHAPE_BASE}},
+    {"indexed_accesses_per_cycle", "per cycle", METHOD_RATE, build_both,
+     AXIS("stores in 30", 0, 10, 12, 15), .sizes = {SHAPE_BASE | SHAPE_INDEX | SHAPE_DISP8}},
     {"vector_accesses_per_cycle", "per cycle", METHOD_RATE, build_vector_copies, ONE_POINT},
     {"streaming_store_cycles", "cycles", METHOD_CURVE, build_streams, WITHOUT_AND_WITH},
     ACCESS_RATE("scattered_stores_per_cycle", build_stores, WORD, LINE + WORD),

@@ -37,6 +37,7 @@ void habits_learn(struct habits *habits, struct machine *machine)
         .renames_stack = machine_fact(machine, "store_forwarding_push_pop") < plain / 2,
         .renames_relative = machine_fact(machine, "memory_renaming_relative") > 0,
         .renames_moving = machine_fact(machine, "memory_renaming_moving") > 0,
+        .renames_any_spelling = machine_fact(machine, "store_forwarding_8_to_8") < plain / 2,
         .splits_indexed = machine_fact(machine, "splits_indexed_operand") > 0,
         .splits_relative_immediate = machine_fact(machine, "splits_relative_immediate") > 0,
         .constants_take_entry = machine_fact(machine, "two_constants_take_entry") > 0,
@@ -122,7 +123,8 @@ static void spell_accesses(const struct habits *habits, const struct decoded_ins
         (decoded->form.shape & SHAPE_RIP && !habits->renames_relative))
         return;
     const uint64_t by_rsp = 1 + RSP + (ABSENT_REGISTER << 8);
-    uint64_t own = 1U + parts->base + ((unsigned)parts->index << 8);
+    uint64_t own =
+        habits->renames_any_spelling ? by_rsp : 1U + parts->base + ((unsigned)parts->index << 8);
     bool is_pushed = is_stack && decoded->stack_step < 0;
     instruction->store.spelling = is_pushed ? by_rsp : own;
     if (is_stack && !is_pushed)
@@ -162,7 +164,9 @@ void habits_apply(const struct habits *habits, const struct decoded_instruction 
         if (habits->constants_take_entry && decoded[i].kind != KIND_NO_OPERATION)
             instructions[i].constants = (uint8_t)(((shape & (SHAPE_DISP8 | SHAPE_DISP32)) != 0) +
                                                   form_has_immediate(&decoded[i].form));
-        instructions[i].only_steps = habits->renames_moving && adds_constant(&decoded[i]);
+        instructions[i].keeps_renaming =
+            habits->renames_any_spelling || (habits->renames_moving && adds_constant(&decoded[i]));
+        instructions[i].store.is_indexed = shape & SHAPE_INDEX;
         spell_accesses(habits, &decoded[i], &instructions[i]);
         split(habits, &decoded[i], &instructions[i]);
     }

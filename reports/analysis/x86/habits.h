@@ -11,6 +11,7 @@ struct habits {
     struct machine *machine;
     bool has_stack_engine, stack_sync_takes_slot, addresses_sync, syncs_form_chain;
     bool renames, renames_stack, renames_relative, renames_moving;
+    bool renames_any_spelling; /* it predicts which store a load meets, whatever their registers */
     bool splits_indexed, splits_relative_immediate;
     bool fuses_moves, fuses_no_operations;
     bool knows_fusion, knows_stack, knows_width;
