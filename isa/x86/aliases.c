@@ -6,9 +6,10 @@
 #include <ctype.h>
 #include <string.h>
 
+static const char *const conditionals[] = {"j", "set", "cmov"};
+
 static void append_word(struct buffer *name, const char *word, const struct config *aliases)
 {
-    static const char *const conditionals[] = {"j", "set", "cmov"};
     TABLE_EACH(stem, conditionals) {
         const char *condition =
             text_starts_with(word, *stem)
@@ -42,5 +43,25 @@ void aliases_normalise(struct buffer *name, const char *text)
     }
     text_list_free(&words);
     buffer_free(&lowered);
+    config_free(&aliases);
+}
+
+void aliases_list(text_list *pairs)
+{
+    struct config aliases = {0};
+    struct buffer word = {0};
+    config_load_asset(&aliases, "config/x86/aliases.ini");
+    ARRAY_EACH(entry, &config_section(&aliases, "mnemonics")->entries) {
+        text_list_add(pairs, entry->key);
+        text_list_add(pairs, entry->value);
+    }
+    ARRAY_EACH(entry, &config_section(&aliases, "conditions")->entries) {
+        for (size_t i = 0; i < 2 * COUNT_OF(conditionals); i++) {
+            buffer_clear(&word);
+            buffer_printf(&word, "%s%s", conditionals[i / 2], i % 2 ? entry->value : entry->key);
+            text_list_add(pairs, buffer_text(&word));
+        }
+    }
+    buffer_free(&word);
     config_free(&aliases);
 }

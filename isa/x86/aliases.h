@@ -2,7 +2,10 @@
 #pragma once
 
 #include "support/buffer.h"
+#include "support/text.h"
 
 /* Appends a form name or pattern as the catalogue spells it: lower case, single spaces, a space
  * after each comma, and `jz` for `je`. */
 void aliases_normalise(struct buffer *name, const char *text);
+/* Adds each other spelling of a word, followed by the catalogue's. */
+void aliases_list(text_list *pairs);

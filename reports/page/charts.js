@@ -2,16 +2,30 @@
 
 /** @typedef {{x: number, y: number, verdict: string, forms: Form[]}} Point */
 
-/** @param {string} name */
+/** The power of two at which both axes of each plot start. @type {Object<string, number>} */
+const PLOT_ORIGINS = {latency: -1, throughput: -4};
+
+/** Where a plot has a verdict, in powers of two. @param {?Verdict} result @returns {?[number, number]} */
+function spotOf(result) {
+  if (result?.modelled == null) return null;
+  const place = (cycles) => Math.round(12 * Math.max(Math.log2(Math.max(cycles, 1e-3)), PLOT_ORIGINS[result.metric])) / 12;
+  return [place(result.measured), place(result.modelled)];
+}
+
+/** @param {string} name @returns {string} */
 function colour(name) {
   return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 }
 
 class Scatter {
-  /** @param {string} metric @param {number} least the power of two where both axes start */
-  constructor(metric, least) {
-    Object.assign(this, {metric, least, points: []});
-    this.canvas = make('canvas', {'role': 'img', 'aria-label': `Measured against modelled ${metric}`});
+  /** @param {string} metric */
+  constructor(metric) {
+    this.metric = metric;
+    this.least = PLOT_ORIGINS[metric];
+    /** @type {Point[]} */
+    this.points = [];
+    this.canvas = /** @type {HTMLCanvasElement} */ (
+      make('canvas', {'role': 'img', 'aria-label': `Measured against modelled ${metric}`}));
     this.element = make('figure', {},
       make('figcaption', {}, `${metric[0].toUpperCase()}${metric.slice(1)}, in cycles`), this.canvas);
     this.canvas.onmousemove = (event) => {
@@ -21,7 +35,7 @@ class Scatter {
     };
     this.canvas.onclick = (event) => {
       const point = this.nearest(event);
-      if (point) go({form: point.forms[0].name});
+      if (point) go(toGroup(`spot:${metric}:${point.x}:${point.y}`));
     };
     new ResizeObserver(() => this.draw()).observe(this.canvas);
   }
@@ -29,11 +43,10 @@ class Scatter {
   /** Forms that fall on one spot become one point. @param {Form[]} forms @param {Model} model */
   show(forms, model) {
     const points = new Map();
-    const place = (cycles) => Math.round(12 * Math.max(Math.log2(Math.max(cycles, 1e-3)), this.least)) / 12;
     for (const form of forms) {
-      const result = model.entries.get(form.name)?.verdicts[this.metric];
-      if (result?.modelled == null) continue;
-      const [x, y] = [place(result.measured), place(result.modelled)];
+      const result = verdictOf(model, form, this.metric);
+      const [x, y] = spotOf(result) ?? [];
+      if (x === undefined) continue;
       const key = `${x} ${y} ${result.verdict}`;
       if (!points.has(key)) points.set(key, {x, y, verdict: result.verdict, forms: []});
       points.get(key).forms.push(form);
@@ -44,7 +57,7 @@ class Scatter {
     this.draw();
   }
 
-  /** Values past the end of an axis sit at its end. @param {number} x @param {number} y */
+  /** Values past the end of an axis sit at its end. @param {number} x @param {number} y @returns {[number, number]} */
   pixel(x, y) {
     const share = (value) => (Math.min(value, this.most) - this.least) / (this.most - this.least);
     return [48 + share(x) * (this.canvas.clientWidth - 62),
@@ -62,6 +75,7 @@ class Scatter {
 
   /** @param {CanvasRenderingContext2D} pen */
   drawAxes(pen) {
+    /** @type {function([number, number], [number, number]): void} */
     const line = (from, to) => {
       pen.beginPath();
       pen.moveTo(...this.pixel(...from));
@@ -104,10 +118,10 @@ class Scatter {
   }
 }
 
-/** @param {Form[]} forms @param {Model} model */
+/** @param {Form[]} forms @param {Model} model @returns {HTMLElement} */
 function verdictBars(forms, model) {
   const bars = METRICS.map((metric) => {
-    const groups = groupBy(forms, (form) => model.entries.get(form.name)?.verdicts[metric]?.verdict);
+    const groups = groupBy(forms, (form) => verdictOf(model, form, metric)?.verdict);
     const counts = VERDICTS.map((verdict) => groups.get(verdict)?.length ?? 0);
     return counts.some(Boolean) && [
       make('div', {}, `${metric} `, make('span', {class: 'faint'}, `${counts[1].toLocaleString('en')} differ`)),
@@ -116,7 +130,13 @@ function verdictBars(forms, model) {
     ];
   });
   return make('figure', {}, make('figcaption', {}, 'Verdicts'), bars,
-    make('div', {class: 'legend'}, VERDICTS.map((verdict) => make('span', {class: verdict}, `● ${verdict}`))));
+    make('div', {class: 'legend'}, VERDICTS.map((verdict) => swatch(verdict, verdict))),
+    make('p', {class: 'faint'}, 'A larger point has more forms; click it to list them.'));
+}
+
+/** @param {string} tone @param {string} meaning @returns {HTMLElement} */
+function swatch(tone, meaning) {
+  return make('span', {class: tone}, `● ${meaning}`);
 }
 
 /** Reads what reports/page/jobs.h describes. @param {string} text @returns {{cycles: number, isKept: boolean}[]} */
@@ -130,7 +150,7 @@ function readSamples(text) {
   });
 }
 
-/** Each sample of a job as a dot, hollow if it was rejected. @param {Job} job */
+/** Each sample of a job as a dot, hollow if it was rejected. @param {Job} job @returns {Child} */
 function sampleStrip(job) {
   if (!job.samples) return null;
   const samples = readSamples(job.samples);

@@ -25,7 +25,7 @@ function hasCurve(fact) {
   return Boolean(fact.hasKnee) && fact.points.length > 1;
 }
 
-/** Cycles against a logarithmic x, with the fact's value marked. @param {Fact} fact */
+/** Cycles against a logarithmic x, with the fact's value marked. @param {Fact} fact @returns {HTMLElement} */
 function curvePlot(fact) {
   const [left, right, top, bottom] = [40, 290, 16, 126];
   const scaled = (x) => Math.log2(Math.max(x, 0.5));
@@ -34,7 +34,7 @@ function curvePlot(fact) {
   const most = 1.05 * Math.max(1e-3, ...fact.points.map((point) => point.cycles));
   const across = (x) => left + (right - left) * (scaled(x) - scaled(first)) / (scaled(last) - scaled(first) || 1);
   const down = (cycles) => bottom - (bottom - top) * Math.min(1, Math.max(0, cycles / most));
-  const label = (x, y, anchor, text, kind) => make('svg:text', {x, y, 'text-anchor': anchor, 'class': kind}, text);
+  const label = (x, y, anchor, text, kind = null) => make('svg:text', {x, y, 'text-anchor': anchor, 'class': kind}, text);
   const series = (points) => make('svg:g', {class: points[0].isBaseline ? 'baseline' : 'curve'},
     make('svg:polyline', {points: points.map((point) => `${across(point.x)},${down(point.cycles)}`).join(' ')}),
     points.map((point) => [
@@ -57,19 +57,31 @@ function curvePlot(fact) {
 
 /** @param {Fact[]} facts @returns {HTMLElement[]} */
 function curveGallery(facts) {
-  return facts.filter(hasCurve).map((fact) => make('figure', {onclick: () => go({fact: fact.name})},
-    make('figcaption', {class: fact.status}, fact.name), curvePlot(fact)));
+  return facts.filter(hasCurve).map((fact) => make('figure', {onclick: () => choose({fact: fact.name})},
+    make('figcaption', {class: fact.status, title: fact.reason}, fact.name), curvePlot(fact)));
 }
 
-/** @param {Subject} subject */
+/** @param {Subject} subject @returns {View} */
 function coreView({cpu}) {
-  const words = state.query.toLowerCase().split(/\s+/);
-  return {noun: 'fact', rows: cpu.facts.filter((fact) => words.every((word) => fact.name.includes(word))), columns: [
-    {title: 'fact', width: 'minmax(200px, 2fr)', kind: 'name', value: (fact) => fact.name},
-    {title: 'value', width: '170px', kind: 'number', value: (fact) => fact.value, text: factValue},
-    {title: 'status', width: '76px', value: (fact) => fact.status, tone: (fact) => fact.status},
-    {title: 'reason', width: 'minmax(120px, 3fr)', value: (fact) => fact.reason},
-  ]};
+  const isFound = textFilter(state.query.replaceAll('_', ' '));
+  const hint = (fact) => fact.reason;
+  return {
+    noun: 'fact',
+    rows: cpu.facts.filter((fact) => isFound(fact.name)),
+    columns: [
+      {title: 'fact', width: 230, grows: 2, kind: 'name', value: (fact) => fact.name},
+      {title: 'value', width: 170, kind: 'number', value: (fact) => fact.value, text: factValue, hint},
+      {title: 'status', width: 76, value: (fact) => fact.status, tone: (fact) => fact.status, hint},
+      {title: 'reason', width: 120, grows: 3, spare: 1, value: (fact) => fact.reason},
+    ],
+    legend: [swatch('curve', 'cycles, with their range'), swatch('skipped', 'baseline'), swatch('differs', 'the knee'),
+      swatch('unstable', 'did not settle')],
+    choiceOf: (fact) => ({fact: fact.name}),
+    panel: (rows) => {
+      const fact = state.fact ? cpu.facts.find((other) => other.name === state.fact) : rows[0];
+      return [fact, [fact ? factDetail(fact) : state.fact && absence(`This CPU has no fact “${state.fact}”.`), instrumentSection(cpu)]];
+    },
+  };
 }
 
 /** @param {Fact} fact @returns {Child[]} */
@@ -78,8 +90,7 @@ function factDetail(fact) {
   return [
     make('h2', {}, fact.name),
     make('p', {class: 'faint'}, `run ${fact.run}`),
-    make('div', {class: 'tiles'}, tile('value', factValue(fact), fact.status)),
-    remark('value', fact.status, fact.reason),
+    make('div', {class: 'tiles'}, tile('value', {text: factValue(fact), status: fact.status, reason: fact.reason})),
     hasCurve(fact) && [make('h3', {}, 'The curve, and its knee'), curvePlot(fact)],
     fact.points.length > 0 && make('details', {}, make('summary', {}, counted(fact.points.length, 'point')),
       table([fact.xUnit, 'cycles', 'range', 'readings'], fact.points.map((point) =>
@@ -87,7 +98,7 @@ function factDetail(fact) {
   ];
 }
 
-/** @param {Cpu} cpu @returns {Child[]} */
+/** @param {Cpu} cpu @returns {Child} */
 function instrumentSection(cpu) {
   const roles = groupBy(rowsOf('instruments', cpu.id), (row) => row.role);
   const chosen = (rows) => rows.filter((row) => row.isChosen).length;

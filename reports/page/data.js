@@ -4,13 +4,14 @@
  *   kernel: ?string, hypervisor: ?string, meter: string, date: string, checkError: ?number,
  *   forms: Form[], facts: Fact[], ports: string[], models: Model[]}} Cpu */
 /** @typedef {{id: number, cpu: number, run: number, name: string, isa: ?string, status: string,
- *   latencyMin: ?number, latencyMax: ?number, throughput: ?number, uops: ?number, ports: ?string,
+ *   latencyMin: ?number, latencyMax: ?number, throughput: ?number, uops: ?number, uopsBound: ?string, ports: ?string,
  *   latencyStatus: ?string, throughputStatus: ?string, portsStatus: ?string,
  *   latencyReason: ?string, throughputReason: ?string, portsReason: ?string,
  *   note: ?string, assembly: ?string, encoding: ?string, isSnippet: number,
  *   pressure: Map<string, number>}} Form */
 /** @typedef {{form: number, source: string, destination: string, data: string, cycles: ?number,
  *   isBound: number, isOfMemory: number, quality: ?string, reason: ?string, job: ?number}} Pair */
+/** @typedef {{form: number, data: string, cycles: ?number, quality: ?string, reason: ?string, job: ?number}} Throughput */
 /** @typedef {{id: number, copies: number, code: string, samples: ?string}} Job */
 /** @typedef {{metric: string, measured: number|string, modelled: ?(number|string), verdict: string,
  *   detail: ?string, reason: ?string, condition: ?string, ranks?: number[]}} Verdict */
@@ -19,6 +20,7 @@
 /** @typedef {{rank: number, class: ?number, metric: string, score: ?number, differing: number,
  *   agreeing: number, advice: string, cause: string, file: ?string, condition: ?string,
  *   classes: number, entry?: Entry, members: Array<{entry: Entry, metric: string}>}} Finding */
+/** @typedef {{rank: number, issue: string, records: string}} Evidence */
 /** @typedef {{id: number, label: string, mcpu: string, version: string, usage: ?string, note: ?string,
  *   entries: Map<string, Entry>, findings: Finding[]}} Model */
 
@@ -45,6 +47,11 @@ function linkModel(model, classes, modelled, verdicts) {
     (byId.get(entry).verdicts[metric].ranks ??= []).push(rank);
   }
   return model;
+}
+
+/** @param {?Model} model @param {Form} form @param {string} metric @returns {?Verdict} */
+function verdictOf(model, form, metric) {
+  return model?.entries.get(form.name)?.verdicts[metric];
 }
 
 /** Gives the forms their `pressure` and the CPU its `ports`, which only the heat map needs. @param {Cpu} cpu */

@@ -1,10 +1,38 @@
-// The side panel: one form, or one finding.
+// The panel for one form.
 
-/** @param {Form} form @returns {string} */
+/** A figure as it is shown. One that is unknown, a bound or not ok has a reason. @typedef {{text: ?string, status: ?string, reason: ?string}} Reading */
+
+const FIGURES = ['latency', 'throughput', 'uops', 'ports'];
+
+/** @param {Form} form @returns {?string} */
 function latencyRange(form) {
-  if (form.latencyMin == null) return '';
+  if (form.latencyMin == null) return null;
   const isSingle = form.latencyMax - form.latencyMin < 0.1 + 0.02 * form.latencyMax;
   return isSingle ? figure(form.latencyMax) : `${figure(form.latencyMin)} – ${figure(form.latencyMax)}`;
+}
+
+/** @param {Form} form @param {string} name one of FIGURES @returns {Reading} */
+function readingOf(form, name) {
+  const judged = name === 'uops' ? 'ports' : name;
+  const status = form[`${judged}Status`];
+  const needsNoPort = form.uops != null && form.portsReason == null;
+  const text = {
+    latency: () => latencyRange(form),
+    throughput: () => figure(form.throughput) || null,
+    uops: () => (form.uops == null ? null : `${{'at least': '≥', 'at most': '≤'}[form.uopsBound] ?? ''}${Number(figure(form.uops))}`),
+    ports: () => form.ports ?? (needsNoPort ? 'none' : null),
+  }[name]();
+  const isPlain = name === 'uops' && text && status === 'ok' && !form.uopsBound;
+  const unexplained = text ? (status === 'ok' || !status ? null : 'no reason was recorded') :
+    form.status === 'skipped' ? form.note : 'no run has measured it';
+  return {text, status, reason: isPlain ? null : form[`${judged}Reason`] ?? unexplained};
+}
+
+/** @param {Form} form @returns {?string} why its status is not ok */
+function whyStatus(form) {
+  if (form.status === 'ok' || form.status === 'skipped') return form.note;
+  return ['latency', 'throughput', 'ports'].filter((name) => form[`${name}Status`] === form.status)
+    .map((name) => `${name}: ${readingOf(form, name).reason}`).join('; ') || form.note;
 }
 
 /** @param {string} data @returns {string} */
@@ -12,58 +40,77 @@ function dataSuffix(data) {
   return data === 'ordinary' ? '' : ` (${data})`;
 }
 
-/** @param {string} name @param {?string} text @param {?string} status @returns {Child} */
-function tile(name, text, status) {
-  return Boolean(text) && make('div', {}, make('span', {class: 'faint'}, name), make('b', {class: status}, text));
+/** @param {string} title @param {Reading} reading @returns {HTMLElement} */
+function tile(title, {text, status, reason}) {
+  const isDoubted = status && status !== 'ok';
+  return make('div', {}, make('span', {class: 'faint'}, title), make('b', {class: status}, text ?? 'unknown'),
+    reason && make('small', {class: isDoubted ? status : 'faint'}, isDoubted && `${status}: `, reason));
 }
 
-/** Why a figure is not ok, or is unknown. @param {string} name @param {?string} status @param {?string} reason @returns {Child} */
-function remark(name, status, reason) {
-  return Boolean(reason) && make('p', {class: status === 'ok' ? 'faint' : status},
-    `${name}${status === 'ok' ? '' : `, ${status}`}: ${reason}.`);
+/** @param {Pair} pair @returns {?string} */
+function whyPair(pair) {
+  if (pair.reason) return pair.reason;
+  if (pair.isBound && pair.cycles != null) return 'only a longer chain could be timed, and what the rest of it takes is not known';
+  return pair.quality === 'good' && pair.cycles != null ? null : pair.quality ?? 'it has no result';
 }
 
-/** Sources down, destinations across. @param {Pair[]} pairs @param {?Entry} entry */
+/** Sources down, destinations across, and each reason as a note below. @param {Pair[]} pairs @param {?Entry} entry @returns {Child[]} */
 function latencyMatrix(pairs, entry) {
   const modelled = entry ? rowsOf('modelledPairs', entry.id) : [];
   const destinations = [...new Set(pairs.map((pair) => pair.destination))];
+  const notes = [...new Set(pairs.map(whyPair))].filter(Boolean);
   const cell = (pair) => {
     if (!pair) return '';
     const model = modelled.find((other) => ['source', 'destination', 'data'].every((key) => other[key] === pair[key]));
+    const why = whyPair(pair);
     return [
-      make('span', {class: pair.quality === 'good' ? null : 'unstable', title: pair.reason ?? pair.quality},
+      make('span', {class: pair.quality === 'good' ? null : 'unstable', title: why},
         pair.cycles == null ? 'none' : `${pair.isBound ? '≤ ' : ''}${figure(pair.cycles)}`),
+      why && make('sup', {class: 'faint'}, ` (${notes.indexOf(why) + 1})`),
       !pair.isOfMemory && model?.modelled != null &&
         make('small', {class: model.verdict, title: model.reason}, `LLVM ${model.modelled}`),
     ];
   };
   const sources = groupBy(pairs, (pair) => pair.source + dataSuffix(pair.data));
-  return table(['from \\ to', ...destinations], [...sources].map(([source, row]) =>
-    [source, ...destinations.map((name) => cell(row.find((pair) => pair.destination === name)))]));
+  return [table(['from \\ to', ...destinations], [...sources].map(([source, row]) =>
+    [source, ...destinations.map((name) => cell(row.find((pair) => pair.destination === name)))])),
+  notes.length > 0 && make('ol', {class: 'faint'}, notes.map((note) => make('li', {}, note)))];
 }
 
-/** @param {string} title @param {?number} id @param {boolean} isOpen */
-function jobDetails(title, id, isOpen) {
+/** @param {string} title @param {Pair|Throughput} result @param {boolean} isOpen @returns {Child} */
+function jobDetails(title, {job: id, data, quality, reason}, isOpen) {
+  /** @type {Job[]} */
   const [job] = rowsOf('jobs', id);
   if (!job) return null;
-  return make('details', {open: isOpen ? '' : null}, make('summary', {}, title, sampleStrip(job)),
+  const isDoubted = quality && quality !== 'good';
+  return make('details', {open: isOpen ? '' : null},
+    make('summary', {class: isDoubted ? 'unstable' : null}, title, dataSuffix(data), sampleStrip(job),
+      isDoubted && make('p', {}, reason ?? quality)),
     make('pre', {}, job.code),
-    make('p', {class: 'faint'}, `Job ${job.id}, with ${job.copies} of the form in its body. Samples are cycles for one, with any helpers.`));
+    make('p', {class: 'faint'}, `Job ${job.id}, with ${job.copies} of the form in its body.`));
 }
 
-/** @param {Entry} entry @param {Model} model */
+/** What was measured and what is modelled, spaced so that ports can wrap. @param {Verdict} result @returns {string[]} */
+function bothSides({measured, modelled}) {
+  return [measured, modelled].map((value) => figure(value).replaceAll('+', ' + '));
+}
+
+const LONGEST_CLASS_NAME = 60;
+
+/** @param {Entry} entry @param {Model} model @returns {Child[]} */
 function modelSection(entry, model) {
   const verdictCell = (result) => [make('span', {class: result.verdict}, result.verdict),
-    (result.ranks ?? []).map((rank) => [' ', link(`#${rank}`, {tab: 'findings', finding: rank, form: ''})])];
+    (result.ranks ?? []).map((rank) => [' ', link(`#${rank}`, {...NO_FILTERS, tab: 'findings', finding: rank, sort: ''})])];
   const results = [...METRICS, ...BEHAVIOURS].map((metric) => entry.verdicts[metric]).filter(Boolean);
   return [
     make('h3', {}, `Against ${model.label}`),
     entry.opcode && make('p', {class: 'name'}, entry.opcode, entry.className && ' in ',
-      link(briefly(entry.className), {tab: 'forms', query: `class:${entry.class}`, verdict: '', isa: ''})),
+      entry.className && link(entry.className.length > LONGEST_CLASS_NAME ? 'a class that lists its opcodes' : entry.className,
+        {...toGroup(`class:${entry.class}`), query: '', isa: '', form: entry.form})),
     entry.problem ? make('p', {class: 'faint'}, `Unmodelled: ${entry.problem}.`) :
       table(['', 'measured', 'modelled', ''], results.map((result) => [
         [result.metric, result.metric === 'latency' && make('small', {class: 'faint'}, result.detail)],
-        ...[result.measured, result.modelled].map((value) => figure(value).replaceAll('+', ' + ')),
+        ...bothSides(result),
         verdictCell(result)])),
     results.filter((result) => result.reason)
       .map((result) => make('p', {class: 'faint'}, `${result.metric}: ${result.reason}.`)),
@@ -72,76 +119,26 @@ function modelSection(entry, model) {
   ];
 }
 
-/** @param {string} name @returns {string} */
-function briefly(name) {
-  return name.length > 44 ? `${name.slice(0, 41)}...` : name;
-}
-
 /** @param {Form} form @param {?Model} model @returns {Child[]} */
 function formDetail(form, model) {
   const entry = model?.entries.get(form.name);
   const pairs = rowsOf('pairs', form.id);
   const jobs = [
-    ...rowsOf('throughputs', form.id).map((row, i) => jobDetails(`throughput${dataSuffix(row.data)}`, row.job, i === 0)),
-    ...pairs.map((pair) => jobDetails(`${pair.source} → ${pair.destination}${dataSuffix(pair.data)}`, pair.job, false)),
+    ...rowsOf('throughputs', form.id).map((row, i) => jobDetails('throughput', row, i === 0)),
+    ...pairs.map((pair) => jobDetails(`${pair.source} → ${pair.destination}`, pair, false)),
   ].filter(Boolean);
+  const isSkipped = form.status === 'skipped';
+  const titles = {latency: 'latency, in cycles', throughput: 'throughput, in cycles'};
   return [
     make('h2', {}, form.name),
     make('p', {class: 'faint'}, [form.assembly, form.encoding, form.isa, `run ${form.run}`].filter(Boolean).join(' · ')),
-    (form.note || form.status !== 'ok') && make('p', {class: 'uncertain'},
-      [form.status !== 'ok' && form.status, form.note].filter(Boolean).join(': ')),
-    make('div', {class: 'tiles'}, tile('latency', latencyRange(form), form.latencyStatus),
-      tile('throughput', figure(form.throughput), form.throughputStatus),
-      tile('uops', figure(form.uops), form.portsStatus), tile('ports', form.ports, form.portsStatus)),
-    ['latency', 'throughput', 'ports'].map((name) => remark(name, form[`${name}Status`], form[`${name}Reason`])),
+    form.note && make('p', {class: 'uncertain'}, isSkipped && 'skipped: ', form.note),
+    !isSkipped && make('div', {class: 'tiles'}, FIGURES.map((name) => tile(titles[name] ?? name, readingOf(form, name)))),
     pairs.length > 0 && [make('h3', {}, 'Latency, in cycles'), latencyMatrix(pairs, entry)],
     entry && modelSection(entry, model),
-    jobs.length > 0 && [make('h3', {}, 'Samples and measured code'), jobs],
+    jobs.length > 0 && [make('h3', {}, 'Samples and measured code'),
+      make('p', {class: 'faint'}, 'Cycles for one copy, with any helpers: ● kept, ○ rejected.'), jobs],
     !form.isSnippet && copyable('Measure it again',
-      `opsweep sweep --filter ${shellQuoted(form.name)}\nopsweep show ${shellQuoted(form.name)}`),
-  ];
-}
-
-const MOST_MEMBERS_LISTED = 300;
-
-/** @param {string} title @param {string} tone @param {Array<{entry: Entry, metric: string}>} members @returns {Child} */
-function memberTable(title, tone, members) {
-  const forms = new Set(members.map((member) => member.entry)).size;
-  return forms > 0 && make('details', {open: tone === 'differs' ? '' : null},
-    make('summary', {class: tone}, `${title}: ${counted(forms, 'form')}`),
-    table(['form', 'metric', 'measured', 'modelled'], members.slice(0, MOST_MEMBERS_LISTED).map(({entry, metric}) => [
-      make('span', {class: 'name'}, link(entry.form, {form: entry.form})), metric,
-      figure(entry.verdicts[metric].measured), figure(entry.verdicts[metric].modelled)])),
-    members.length > MOST_MEMBERS_LISTED &&
-      make('p', {class: 'faint'}, `The first ${MOST_MEMBERS_LISTED} of ${members.length}; the view model_finding_forms has them all.`));
-}
-
-/** @param {Finding} finding @param {Model} model @returns {Child[]} */
-function findingMembers({entry: example, metric, members, advice}, model) {
-  const classes = new Set(members.map((member) => member.entry.class));
-  const others = (verdict) => [...model.entries.values()]
-    .filter((entry) => classes.has(entry.class) && entry.verdicts[metric]?.verdict === verdict).map((entry) => ({entry, metric}));
-  const result = example.verdicts[metric];
-  return [
-    make('h3', {}, `Forms of ${classes.size === 1 ? briefly(example.className) : `its ${classes.size} classes`}`),
-    make('p', {}, `The ${metric} of `, link(example.form, {form: example.form}), result.detail && ` (${result.detail})`,
-      ` measures ${figure(result.measured)}, and the model has ${figure(result.modelled)}. `,
-      advice === 'edit' ? 'One change fits all the forms of a class.' : 'No one change fits all the forms of a class.'),
-    ['agrees', 'uncertain'].map((verdict) => memberTable(verdict, verdict, others(verdict))),
-    memberTable('differs', 'differs', members),
-  ];
-}
-
-/** @param {Finding} finding @param {Model} model @returns {Child[]} */
-function findingDetail(finding, model) {
-  const evidence = rowsOf('evidence', model.id).find((row) => row.rank === finding.rank);
-  return [
-    make('h2', {}, `#${finding.rank} ${finding.file ?? ''}`),
-    make('p', {}, finding.cause.replaceAll('`', ''), finding.condition && ` The measurement holds only ${finding.condition}.`),
-    model.note && make('p', {class: 'faint'}, model.note),
-    evidence ? copyable('Evidence and reproducer, for an LLVM issue', evidence.text) :
-      copyable('This prints the evidence and reproducer',
-        `opsweep compare --model ${shellQuoted(model.label)} --finding ${finding.rank}`),
-    finding.entry && findingMembers(finding, model),
+      `opsweep sweep --filter ${shellQuoted(form.name)}\nopsweep show ${shellQuoted(form.name)}`, true),
   ];
 }

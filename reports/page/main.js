@@ -1,86 +1,72 @@
-// The page's state, which lives in the address after #, and what follows when it changes.
+// Draws the page from its state.
 
-const DEFAULTS = {tab: 'forms', cpu: '', model: '', query: '', isa: '', status: '',
-  metric: '', verdict: '', baseline: '', grouping: '', sort: '', form: '', finding: '', fact: '', theme: ''};
-/** @type {Object<string, string>} */
-const state = {...DEFAULTS};
-/** @type {{cpus: Cpu[], list: List, plots: Scatter[], drawn: string, firstModel: number}} */
+/** @type {{cpus?: Cpu[], list?: List, plots?: Scatter[], view?: View, drawn?: string, firstModel?: number}} */
 const page = {};
+
+/** @param {string} id @returns {HTMLInputElement} */
+function control(id) {
+  return /** @type {HTMLInputElement} */ (byId(id));
+}
 
 /** @returns {Subject} */
 function currentSubject() {
   const modelId = Number(state.model) || page.firstModel;
   const cpu = page.cpus.find((other) => other.id === Number(state.cpu)) ??
     page.cpus.find((other) => other.models.some((model) => model.id === modelId)) ?? page.cpus[0];
-  const model = cpu.models.find((other) => other.id === modelId) ?? cpu.models.at(-1);
-  return {cpu, model, baseline: cpu.models.find((other) => other.id === Number(state.baseline) && other !== model)};
+  return {cpu, model: cpu.models.find((other) => other.id === modelId) ?? cpu.models.at(-1)};
 }
 
-/** @param {string} id @param {boolean} isShown @param {Array<[*, string]>} options @param {*} value */
-function fillSelect(id, isShown, options, value = state[id]) {
-  byId(id).hidden = !isShown;
-  byId(id).replaceChildren(...options.map(([key, text]) => make('option', {value: key}, text)));
-  byId(id).value = value ?? '';
+/** @param {string} id @param {Array<Array>} options values and their texts; none hides it @param {*} value */
+function fillSelect(id, options, value) {
+  control(id).hidden = options.length === 0;
+  control(id).replaceChildren(...options.map(([key, text]) => make('option', {value: key}, text)));
+  control(id).value = value ?? '';
 }
 
 /** @param {Subject} subject */
-function drawControls(subject) {
+function drawHeader(subject) {
   const {cpu, model} = subject;
-  const plain = (names) => names.map((name) => [name, name]);
-  const judgesForms = Boolean(model) && state.tab === 'forms';
   byId('tabs').replaceChildren(...Object.entries(VIEWS).filter(([, view]) => view.exists(subject)).map(([tab, view]) =>
-    make('button', {'aria-current': tab === state.tab, 'onclick': () => go({tab, sort: '', finding: '', form: ''})}, view.title)));
+    make('button', {'aria-current': tab === state.tab, 'data-key': `tab ${tab}`,
+      'onclick': () => go({tab, sort: '', finding: '', form: '', fact: '', only: ''})}, view.title)));
   byId('machine').textContent = [`${cpu.name} (${cpu.uarch})`, cpu.microcode && `microcode ${cpu.microcode}`,
     cpu.host, `${cpu.meter} meter`, cpu.checkError != null && `self-check error ${cpu.checkError.toFixed(1)}%`,
     cpu.date].filter(Boolean).join(' · ');
   document.title = `opsweep: ${cpu.name} (${cpu.uarch})`;
-  byId('query').placeholder = `Search ${state.tab === 'core' ? 'facts' : 'forms, ports, LLVM opcodes and classes'} (press /)`;
-  if (byId('query').value !== state.query) byId('query').value = state.query;
-  fillSelect('cpu', page.cpus.length > 1, page.cpus.map((other) => [other.id, `${other.uarch}: ${other.name}`]), cpu.id);
-  fillSelect('model', Boolean(model), cpu.models.map((other) => [other.id, other.label]), model?.id);
-  fillSelect('isa', state.tab !== 'core', [['', 'Any ISA set'], ...plain([...new Set(cpu.forms.map((form) => form.isa))].filter(Boolean).sort())]);
-  fillSelect('status', state.tab === 'forms', [['', 'Not skipped'], ['all', 'Any status'], ...plain(['ok', 'unstable', 'failed', 'skipped'])]);
-  fillSelect('metric', Boolean(model) && ['forms', 'findings'].includes(state.tab), [['', 'Any metric'], ...plain(METRICS)]);
-  fillSelect('verdict', judgesForms, [['', 'Any verdict'], ...plain(VERDICTS)]);
-  fillSelect('baseline', judgesForms && cpu.models.length > 1, [['', 'No baseline'],
-    ...cpu.models.filter((other) => other !== model).map((other) => [other.id, `Changed since ${other.label}`])], subject.baseline?.id);
-  fillSelect('grouping', state.tab === 'ports', [['', 'A row for each pattern'], ['form', 'A row for each form']]);
+  fillSelect('cpu', page.cpus.length > 1 ? page.cpus.map((other) => [other.id, `${other.uarch}: ${other.name}`]) : [], cpu.id);
+  fillSelect('model', cpu.models.map((other) => [other.id, other.label]), model?.id);
+}
+
+/** @param {Subject} subject @param {Filters} filters */
+function drawFilters(subject, filters) {
+  control('query').placeholder = state.tab === 'core' ? 'Search facts (press /)' : 'Instruction, ISA set, port or LLVM name (press /)';
+  if (control('query').value !== state.query) control('query').value = state.query;
+  for (const [id, {options}] of Object.entries(CONTROLS)) fillSelect(id, id in filters ? options(subject) : [], filters[id]);
+  byId('only').hidden = !filters.only;
+  byId('only').textContent = filters.only ? `Only ${readGroup(filters.only, subject).title} ✕` : '';
 }
 
 /** @param {Subject} subject */
 function drawView(subject) {
-  const forms = filteredForms(subject);
-  const view = VIEWS[state.tab].build(subject, forms);
-  byId('overview').hidden = state.tab !== 'findings';
-  if (state.tab === 'findings') {
-    byId('overview').replaceChildren(...page.plots.map((plot) => plot.element), verdictBars(forms, subject.model));
-    for (const plot of page.plots) plot.show(forms, subject.model);
+  const filters = activeFilters(subject);
+  const found = search(state.query, subject);
+  const view = VIEWS[state.tab].build(subject, found, filters);
+  const strays = [state.cpu && state.cpu !== String(subject.cpu.id) && 'CPU',
+    state.model && state.model !== String(subject.model?.id) && 'model'].filter(Boolean);
+  const notice = [strays.map((kind) => make('p', {}, `The address names a ${kind} that this page does not have.`)),
+    explainAbsence(subject, found, filters, view)];
+  page.view = view;
+  drawFilters(subject, filters);
+  byId('notice').replaceChildren(...make('div', {}, notice).childNodes);
+  byId('overview').hidden = !view.forms?.length;
+  if (view.forms) {
+    byId('overview').replaceChildren(...page.plots.map((plot) => plot.element), verdictBars(view.forms, subject.model));
+    for (const plot of page.plots) plot.show(view.forms, subject.model);
   }
   byId('curves').replaceChildren(...(state.tab === 'core' ? curveGallery(view.rows) : []));
   byId('count').textContent = counted(view.rows.length, view.noun);
+  byId('legend').replaceChildren(make('div', {}, view.legend));
   page.list.show(view.columns, view.rows, state.sort);
-}
-
-/** @param {*} row @param {Child|Child[]} content */
-function showDetail(row, content) {
-  byId('detail').replaceChildren(make('div', {}, content));
-  byId('detail').scrollTop = 0;
-  page.list.mark(row);
-}
-
-/** Shows what was chosen, or else the first row. @param {Subject} subject */
-function drawDetail({cpu, model}) {
-  const rows = page.list.rows;
-  if (state.tab === 'core') {
-    const fact = cpu.facts.find((other) => other.name === state.fact) ?? rows[0];
-    showDetail(fact, [fact && factDetail(fact), instrumentSection(cpu)]);
-    return;
-  }
-  const finding = state.tab === 'findings' && (model.findings.find((other) => other.rank === Number(state.finding)) ?? rows[0]);
-  const form = cpu.forms.find((other) => other.name === state.form) ?? (state.tab !== 'findings' && rows[0]);
-  const content = form ? formDetail(form, model) : finding ? findingDetail(finding, model) :
-    make('p', {class: 'faint'}, 'Nothing to show with these filters.');
-  showDetail(finding || form, content);
 }
 
 function draw() {
@@ -90,67 +76,66 @@ function draw() {
   if (!Object.hasOwn(VIEWS, state.tab) || !VIEWS[state.tab].exists(subject)) state.tab = VIEWS.forms.exists(subject) ? 'forms' : 'core';
   // Choosing a row leaves the list where it is.
   const drawn = JSON.stringify({...state, form: '', finding: '', fact: '', prefersDark});
+  const wasInPanel = ['detail', 'notice'].some((id) => byId(id).contains(document.activeElement));
   if (drawn !== page.drawn) {
-    drawControls(subject);
-    drawView(subject);
+    keepingFocus(() => {
+      drawHeader(subject);
+      drawView(subject);
+    });
   }
   page.drawn = drawn;
-  drawDetail(subject);
+  const [row, content] = page.view.panel(page.list.rows);
+  byId('detail').replaceChildren(make('div', {}, content));
+  byId('detail').scrollTop = 0;
+  page.list.mark(row);
+  if (wasInPanel && document.activeElement === document.body) byId('list').focus();
 }
 
-/** @param {Object<string, *>} changes @returns {string} */
-function addressWith(changes) {
-  const entries = Object.entries({...state, ...changes}).filter(([key, value]) => value !== DEFAULTS[key]);
-  return `#${new URLSearchParams(entries)}`;
+/** On a narrow screen the panel is below the list, and must be brought into sight. @param {Changes} choice */
+function choose(choice) {
+  const isBelow = byId('detail').offsetTop > byId('list').offsetTop + byId('list').offsetHeight / 2;
+  go(choice, isBelow ? null : 'choosing');
+  if (isBelow) byId('detail').scrollIntoView();
 }
 
-/** @param {string} text @param {Object<string, *>} changes */
-function link(text, changes) {
-  return make('a', {href: addressWith(changes)}, text);
-}
-
-/** Unlike following a link, this adds nothing to the browser's history. @param {Object<string, *>} changes */
-function go(changes) {
-  for (const [key, value] of Object.entries(changes)) state[key] = String(value);
-  draw();
-  history.replaceState(null, '', addressWith({}));
-}
-
-function readAddress() {
-  const given = new URLSearchParams(location.hash.slice(1));
-  for (const key of Object.keys(DEFAULTS)) state[key] = given.get(key) ?? DEFAULTS[key];
-  draw();
-}
-
-/** @param {Form|Finding|Fact} row */
-function choose(row) {
-  if (state.tab === 'core') go({fact: row.name});
-  else go(row.rank ? {finding: row.rank, form: ''} : {form: row.name});
+function listen() {
+  const unchosen = {form: '', finding: '', fact: ''};
+  for (const id of Object.keys(CONTROLS)) control(id).oninput = () => go({[id]: control(id).value, ...unchosen});
+  control('query').oninput = () => go({query: control('query').value, ...unchosen}, 'typing');
+  control('query').onkeydown = (event) => page.list.step(event);
+  // A form's name means the same everywhere, and a finding's rank or a group's key does not.
+  control('cpu').oninput = () => go({cpu: control('cpu').value, model: '', finding: '', only: ''});
+  control('model').oninput = () => go({model: control('model').value, finding: '', only: ''});
+  byId('only').onclick = () => {
+    go({only: ''});
+    byId('list').focus();
+  };
+  byId('theme').onclick = () => go({theme: document.documentElement.dataset.theme === 'dark' ? 'light' : 'dark'}, 'theme');
+  document.onkeydown = (event) => {
+    if (event.key !== '/' || event.target === byId('query')) return;
+    event.preventDefault();
+    control('query').focus();
+    control('query').select();
+  };
+  matchMedia('(prefers-color-scheme: dark)').onchange = draw;
+  onhashchange = readAddress;
 }
 
 function build() {
   page.firstModel = readTable('about')[0].firstModel;
   if (page.firstModel) DEFAULTS.tab = 'findings';
   page.cpus = readCpus();
-  page.plots = [new Scatter('latency', -1), new Scatter('throughput', -4)];
-  page.list = new List(byId('list'), choose, (sort) => go({sort}));
-  for (const control of document.querySelectorAll('select, input')) {
-    control.oninput = () => go({[control.id]: control.value, form: '', finding: ''});
-  }
-  byId('theme').onclick = () => go({theme: document.documentElement.dataset.theme === 'dark' ? 'light' : 'dark'});
-  document.onkeydown = (event) => {
-    if (event.key !== '/' || event.target === byId('query')) return;
-    event.preventDefault();
-    byId('query').select();
-  };
-  matchMedia('(prefers-color-scheme: dark)').onchange = draw;
-  onhashchange = readAddress;
+  page.plots = Object.keys(PLOT_ORIGINS).map((metric) => new Scatter(metric));
+  page.list = new List(byId('list'),
+    (row, isClicked) => (isClicked ? choose(page.view.choiceOf(row)) : go(page.view.choiceOf(row), 'choosing')),
+    (sort) => go({sort, form: '', finding: '', fact: ''}, 'sorting'));
+  listen();
   readAddress();
 }
 
 /** An open frame holds back the load event, so that whatever prints or captures the page sees it whole. */
 async function start() {
-  const frame = document.body.appendChild(make('iframe', {hidden: ''}));
+  const frame = /** @type {HTMLIFrameElement} */ (document.body.appendChild(make('iframe', {hidden: ''})));
   frame.contentDocument.open();
   try {
     await loadTables();

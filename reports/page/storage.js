@@ -15,7 +15,7 @@ function inflate(base64) {
 
 /** @returns {Promise} */
 function loadTables() {
-  return Promise.all([...document.querySelectorAll('script[data-table]')].map(async (element) => {
+  return Promise.all([...document.scripts].filter((element) => element.dataset.table).map(async (element) => {
     stored.set(element.dataset.table, element.type === 'application/json' ? element.text : await inflate(element.text));
   }));
 }
@@ -31,6 +31,7 @@ function decodeColumn({areSteps, cells, texts}) {
  * A row holds only its number, and each column is a getter: copying every cell into an object of its own
  * took a third of the time to open the page. `keys` is the first column.
  * @param {string} name
+ * @returns {{keys: Array, Row: function(new: Object, number)}}
  */
 function tableOf(name) {
   if (decoded.has(name)) return decoded.get(name);

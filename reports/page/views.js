@@ -1,119 +1,158 @@
-// The views: which forms the filters let through, and the columns and rows of each.
+// The views: the rows and columns of each, and what its panel shows.
 
-/** @typedef {{cpu: Cpu, model: ?Model, baseline: ?Model}} Subject */
-
-/** Whether a model fixed or broke a form. @param {Form} form @param {Subject} subject @returns {?string} */
-function changeOf(form, subject) {
-  const changes = (state.metric ? [state.metric] : METRICS).map((metric) => {
-    const [before, after] = [subject.baseline, subject.model]
-      .map((model) => model.entries.get(form.name)?.verdicts[metric]?.verdict);
-    if (before === 'differs' && after === 'agrees') return 'fixed';
-    return before && before !== 'differs' && after === 'differs' ? 'broken' : null;
-  });
-  return ['broken', 'fixed'].find((change) => changes.includes(change)) ?? null;
-}
-
-/** Every word must be found; `*` and `?` are wildcards. @param {Subject} subject @returns {function(Form): boolean} */
-function queryFilter({model}) {
-  const words = state.query.toLowerCase().replaceAll(',', ', ').split(/\s+/).filter(Boolean);
-  const tests = words.map((word) => {
-    if (word.startsWith('class:')) return (form, entry) => String(entry?.class) === word.slice(6);
-    const source = word.replace(/[^\w*?]/g, '\\$&').replace(/\*+/g, '.*').replaceAll('?', '.');
-    const anywhere = new RegExp(source, 'i');
-    const atStart = new RegExp(`^${source}`, 'i');
-    return (form, entry) => anywhere.test(form.name) || form.ports?.toLowerCase().includes(word) ||
-      atStart.test(entry?.opcode ?? '') || (word.length > 5 && atStart.test(entry?.className ?? ''));
-  });
-  return (form) => tests.every((test) => test(form, model?.entries.get(form.name)));
-}
-
-/** Names that start with the search come first. @param {Subject} subject @returns {Form[]} */
-function filteredForms(subject) {
-  const hasVerdict = (form) => (state.metric ? [state.metric] : METRICS)
-    .some((metric) => subject.model.entries.get(form.name)?.verdicts[metric]?.verdict === state.verdict);
-  const isOfForms = state.tab === 'forms';
-  const matchesQuery = queryFilter(subject);
-  const forms = subject.cpu.forms.filter((form) => (!state.isa || form.isa === state.isa) &&
-    (state.status === 'all' || (state.status ? form.status === state.status : form.status !== 'skipped')) &&
-    (!isOfForms || !subject.model || !state.verdict || hasVerdict(form)) &&
-    (!isOfForms || !subject.baseline || changeOf(form, subject)) && matchesQuery(form));
-  const start = state.query.trim().toLowerCase();
-  const groups = groupBy(forms, (form) => (form.name.startsWith(start) ? 0 : 1));
-  return [groups.get(0) ?? [], groups.get(1) ?? []].flat();
-}
+/**
+ * `choiceOf` gives the changes that choose a row. `panel` takes the rows as sorted, and gives the one to mark and
+ * what to say of it. `forms` are those that the plots show.
+ * @typedef {{noun: string, rows: Array, columns: Column[], legend: Child, forms?: Form[],
+ *   choiceOf: function(*): Changes, panel: function(Array): [*, Child]}} View
+ */
 
 /** @type {Column} */
-const FORM_COLUMN = {title: 'form', width: 'minmax(180px, 3fr)', kind: 'name', value: (form) => form.name};
+const FORM_COLUMN = {title: 'form', width: 220, grows: 3, kind: 'name', value: (form) => form.name};
 
-/** @param {Subject} subject @param {Form[]} forms */
-function formsView(subject, forms) {
-  const resultOf = (form, metric) => subject.model?.entries.get(form.name)?.verdicts[metric];
-  const tone = (metric) => (form) => (resultOf(form, metric)?.verdict === 'differs' ? 'differs' : null);
-  const modelled = (metric, title) => subject.model && {title, width: '76px', kind: 'number',
-    value: (form) => resultOf(form, metric)?.modelled, tone: (form) => resultOf(form, metric)?.verdict};
-  // A figure that is not ok has the colour of its own status, and shows the reason when pointed at.
-  const judged = (name, column) => ({...column, hint: (form) => form[`${name}Reason`],
-    tone: (form) => (form[`${name}Status`] === 'ok' ? column.tone?.(form) : form[`${name}Status`])});
-  const status = (form) => (subject.baseline ? changeOf(form, subject) : form.status);
-  return {noun: 'form', rows: forms, columns: [
-    FORM_COLUMN,
-    {title: 'ISA set', width: 'minmax(70px, 1fr)', value: (form) => form.isa},
-    judged('latency', {title: 'latency', width: '108px', kind: 'number', value: (form) => form.latencyMax, text: latencyRange}),
-    modelled('latency', 'LLVM lat'),
-    judged('throughput', {title: 'throughput', width: '96px', kind: 'number', value: (form) => form.throughput}),
-    modelled('throughput', 'LLVM tp'),
-    judged('ports', {title: 'uops', width: '56px', kind: 'number', value: (form) => form.uops, tone: tone('uops')}),
-    judged('ports', {title: 'ports', width: 'minmax(90px, 2fr)', kind: 'name', value: (form) => form.ports, tone: tone('ports')}),
-    {title: subject.baseline ? 'change' : 'status', width: '70px', value: status, tone: status},
-  ].filter(Boolean)};
+/** @param {...Child} text @returns {HTMLElement} */
+function absence(...text) {
+  return make('p', {class: 'uncertain'}, text);
 }
 
-/** A core fact has no forms, so any filter hides it. @param {Subject} subject @param {Form[]} forms */
-function findingsView({model}, forms) {
+/**
+ * The panel for the form that the address names, or else the first row.
+ * @param {Subject} subject @param {Form[]} rows @returns {[?Form, Child]}
+ */
+function formPanel({cpu, model}, rows) {
+  const form = state.form ? cpu.forms.find((other) => other.name === state.form) : rows[0];
+  if (!form) {
+    return [null, state.form && absence(`This CPU has no form “${state.form}”. `,
+      link('Search for it', {...NO_FILTERS, query: state.form, form: ''}))];
+  }
+  return [form, [!rows.includes(form) && absence('This view has no row for it. ', link('Show it among all forms', toForm(form))),
+    formDetail(form, model)]];
+}
+
+/** @param {Subject} subject @param {Map<Form, number>} found @param {Filters} filters @returns {View} */
+function formsView(subject, found, filters) {
+  const {model} = subject;
+  /** @type {function(string, string): Column} */
+  const modelled = (metric, title) => model && {title, width: 76, kind: 'number', spare: 3,
+    about: `The model's ${metric}, in cycles`, value: (form) => verdictOf(model, form, metric)?.modelled,
+    tone: (form) => verdictOf(model, form, metric)?.verdict,
+    hint: (form) => model.entries.get(form.name)?.problem ?? verdictOf(model, form, metric)?.reason};
+  /** @type {function(string, string, Partial<Column>): Column} */
+  const measured = (name, key, column) => ({title: name, width: 0, kind: 'number', value: (form) => form[key], ...column,
+    text: (form) => readingOf(form, name).text ?? '?', hint: (form) => readingOf(form, name).reason,
+    tone: (form) => {
+      const {status} = readingOf(form, name);
+      const differs = ['uops', 'ports'].includes(name) && verdictOf(model, form, name)?.verdict === 'differs';
+      return status !== 'ok' ? status : differs ? 'differs' : null;
+    }});
+  const status = (form) => (filters.baseline ? changeOf(form, subject, filters) : form.status);
+  return {
+    noun: 'form',
+    rows: applyFilters([...found.keys()], subject, filters),
+    columns: [
+      FORM_COLUMN,
+      {title: 'ISA set', width: 66, grows: 1, spare: 4, value: (form) => form.isa},
+      measured('latency', 'latencyMax', {width: 108, about: 'Cycles, over the pairs of operands'}),
+      modelled('latency', 'LLVM lat'),
+      measured('throughput', 'throughput', {width: 98, about: 'Cycles for each instruction'}),
+      modelled('throughput', 'LLVM tp'),
+      measured('uops', 'uops', {width: 52, spare: 1, about: 'Dispatch slots'}),
+      measured('ports', 'ports', {width: 100, grows: 2, kind: 'name', about: 'Uops, and the ports that each can use'}),
+      {title: filters.baseline ? 'change' : 'status', width: 70, spare: filters.baseline ? 0 : 2, value: status, tone: status,
+        hint: whyStatus},
+    ].filter(Boolean),
+    legend: [make('span', {}, 'Latency and throughput are in cycles. Choose a row for the reason behind a ? or a colour.'),
+      swatch('unstable', model ? 'unstable, or uncertain' : 'unstable'),
+      swatch('failed', model ? 'failed, or differs from LLVM' : 'failed'), model && swatch('agrees', 'agrees with LLVM')],
+    choiceOf: (form) => ({form: form.name}),
+    panel: (rows) => formPanel(subject, rows),
+  };
+}
+
+/**
+ * A search finds a finding by its forms or by its words. One for a whole instruction is for that alone.
+ * @param {Subject} subject @param {Map<Form, number>} found @param {Filters} filters @returns {View}
+ */
+function findingsView(subject, found, filters) {
+  const {model} = subject;
+  const wanted = nearest(found, WHOLE);
+  const forms = applyFilters(wanted.length > 0 ? wanted : [...found.keys()], subject, filters);
   const names = new Set(forms.map((form) => form.name));
-  const isShown = (finding) => (finding.entry ?
-    finding.members.some(({entry, metric}) => names.has(entry.form) && [metric, ''].includes(state.metric)) :
-    !state.query && !state.metric && !state.isa);
-  const whole = (title, width, key) => ({title, width, kind: 'number', value: (row) => row[key], text: (row) => String(row[key])});
+  const hasWords = !filters.metric && !filters.isa && nearest(found, NAMED).length === 0 ? textFilter(state.query) : () => false;
+  const isShown = (finding) => finding.members.some(({entry, metric}) => names.has(entry.form) && [metric, ''].includes(filters.metric)) ||
+    hasWords(`${finding.cause} ${finding.file}`);
+  const cost = `Cycles of error in 100 instructions of ${model.usage ?? 'real code'}`;
   return {
     noun: 'finding',
     rows: model.findings.filter(isShown),
+    forms,
     columns: [
-      whole('rank', '52px', 'rank'),
-      {title: 'cost', width: '60px', kind: 'number', value: (row) => row.score, text: (row) => row.score?.toFixed(3) ?? '',
-        hint: () => `Cycles of error for 100 instructions of ${model.usage}`},
-      {title: 'cause', width: 'minmax(240px, 6fr)', value: (row) => row.cause.replace(/^The model /, '').replaceAll('`', '')},
-      {title: 'file', width: 'minmax(110px, 2fr)', kind: 'name', value: (row) => row.file},
-      whole('forms', '58px', 'differing'),
+      {title: 'rank', width: 50, kind: 'number', value: (row) => row.rank, text: (row) => String(row.rank)},
+      {title: 'cause', width: 240, grows: 6, kind: 'sentence', value: (row) => row.cause.replaceAll('`', '')},
+      {title: 'cost', width: 58, kind: 'number', spare: 1, about: cost, value: (row) => row.score,
+        text: (row) => row.score?.toFixed(3) ?? '–', hint: (row) => (row.score == null ? 'The size of a buffer has no cost' : cost)},
+      {title: 'forms', width: 62, kind: 'number', spare: 2, value: (row) => row.differing, text: (row) => String(row.differing || '–')},
+      {title: 'file', width: 180, kind: 'name', spare: 3, value: (row) => row.file},
     ],
+    legend: make('span', {}, `Cost: ${cost.replace('C', 'c')}.`),
+    choiceOf: (finding) => ({finding: finding.rank}),
+    panel: (rows) => {
+      const finding = state.finding ? model.findings.find((other) => String(other.rank) === state.finding) : rows[0];
+      return [finding, finding ? findingDetail(finding, model) :
+        state.finding && absence(`${model.label} has no finding ${state.finding}.`)];
+    },
   };
 }
 
-/** @param {Subject} subject @param {Form[]} forms */
-function portsView({cpu}, forms) {
-  linkPressure(cpu);
-  const withPorts = forms.filter((form) => form.pressure.size > 0);
-  const patterns = groupBy(withPorts, (form) => form.ports);
-  const plainest = (group) => group.reduce((best, form) => (form.name.length < best.name.length ? form : best));
-  const heat = (port) => ({
-    title: port, width: 'minmax(34px, 52px)', kind: 'heat', value: (form) => form.pressure.get(port),
+/** @param {number} uops @returns {string} */
+function heatStyle(uops) {
+  return `background: rgb(var(--heat) / ${Math.min(0.7, 0.08 + 0.42 * uops)})`;
+}
+
+/** @param {Form[]} forms of one pattern @returns {Child[]} */
+function patternDetail(forms) {
+  return [make('h2', {}, forms[0].ports),
+    make('p', {}, link(`List ${counted(forms.length, 'form')} with their figures`, toGroup(`ports:${forms[0].ports}`))),
+    make('div', {class: 'links name'}, forms.map((form) => link(form.name, toForm(form))))];
+}
+
+/** @param {Subject} subject @param {Map<Form, number>} found @param {Filters} filters @returns {View} */
+function portsView(subject, found, filters) {
+  linkPressure(subject.cpu);
+  const forms = applyFilters([...found.keys()], subject, filters).filter((form) => form.pressure.size > 0);
+  const patterns = groupBy(forms, (form) => form.ports);
+  const plainest = (group) => (state.query ? group[0] : group.reduce((best, form) => (form.name.length < best.name.length ? form : best)));
+  /** @type {Column[]} */
+  const heats = subject.cpu.ports.map((port) => ({
+    title: port, width: 32, grows: 1, kind: 'heat', value: (form) => form.pressure.get(port),
     text: (form) => (form.pressure.has(port) ? String(Number(form.pressure.get(port).toPrecision(2))).replace(/^0/, '') : ''),
-    style: (form) => (form.pressure.has(port) ?
-      `background: rgb(var(--heat) / ${Math.min(0.7, 0.08 + 0.42 * form.pressure.get(port))})` : null),
-  });
+    style: (form) => (form.pressure.has(port) ? heatStyle(form.pressure.get(port)) : null),
+  }));
+  const common = {
+    legend: [make('span', {}, 'Uops that one instruction gives each port, on average:'),
+      [0.1, 0.25, 0.5, 1, 1.5].map((uops) => make('span', {class: 'heat', style: heatStyle(uops)}, uops, uops > 1 && ' or more'))],
+    choiceOf: (form) => ({form: form.name}),
+  };
+  const first = {...FORM_COLUMN, width: 160, grows: 6};
+  if (filters.grouping) {
+    return {...common, noun: 'form', rows: forms, columns: [first, ...heats], panel: (rows) => formPanel(subject, rows)};
+  }
   const size = (form) => patterns.get(form.ports).length;
-  if (state.grouping) return {noun: 'form', rows: withPorts, columns: [FORM_COLUMN, ...cpu.ports.map(heat)]};
   return {
+    ...common,
     noun: 'pattern',
-    rows: [...patterns.values()].sort((a, b) => b.length - a.length).map(plainest),
-    columns: [
-      {...FORM_COLUMN, title: 'example', width: 'minmax(170px, 3fr)'},
-      {title: 'forms', width: '58px', kind: 'number', value: size, text: (form) => String(size(form))},
-      ...cpu.ports.map(heat),
-    ],
+    rows: [...patterns.values()].sort((a, b) => (state.query ? 0 : b.length - a.length)).map(plainest),
+    columns: [{...first, title: 'example'},
+      {title: 'forms', width: 62, kind: 'number', spare: 1, value: size, text: (form) => String(size(form))}, ...heats],
+    panel: (rows) => {
+      const chosen = state.form ? forms.find((form) => form.name === state.form) : rows[0];
+      return chosen ? [rows.find((row) => row.ports === chosen.ports), patternDetail(patterns.get(chosen.ports))] :
+        formPanel(subject, []);
+    },
   };
 }
 
+/** @type {Object<string, {title: string, build: function(Subject, Map<Form, number>, Filters): View, exists: function(Subject): *}>} */
 const VIEWS = {
   forms: {title: 'Forms', build: formsView, exists: (subject) => subject.cpu.forms.length > 0},
   findings: {title: 'LLVM findings', build: findingsView, exists: (subject) => subject.model},

@@ -11,6 +11,7 @@ struct patch_request {
     int64_t model_id;
     const struct llvm *llvm; /* these two are for all but patch_write_records */
     const char *root;
+    bool omits_stub; /* patch_write_records gives only the records */
 };
 
 /* A commit message and a diff for `patch -p1` in the root. Fails if there is nothing to change. */

@@ -255,7 +255,10 @@ bool patch_write_records(FILE *output, const struct patch_request *request, stru
     draft_open(&document.draft, (int)document.major);
     add_forms(&document);
     draft_override_opcodes(&document.draft);
-    template_write(output, "reports/patch/records.td.in", fill_hole, &document);
+    if (request->omits_stub)
+        fill_hole(&document, "records", output);
+    else
+        template_write(output, "reports/patch/records.td.in", fill_hole, &document);
     draft_free(&document.draft);
     schedule_free(&document.schedule);
     ARRAY_EACH(members, &document.groups)

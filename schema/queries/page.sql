@@ -32,6 +32,7 @@ ORDER BY cpu, fact, is_baseline, x;
 -- name: forms
 SELECT form_id AS id, cpu, run_id AS run, form AS name, isa, coalesce(status, 'pending') AS status,
        latency_min AS latencyMin, latency_max AS latencyMax, throughput, uops, ports,
+       (SELECT uops_bound FROM form_ports WHERE form_id = ports_id) AS uopsBound,
        latency_status AS latencyStatus, throughput_status AS throughputStatus, ports_status AS portsStatus,
        latency_reason AS latencyReason, throughput_reason AS throughputReason, ports_reason AS portsReason,
        coalesce(note, skip_reason) AS note,
@@ -44,7 +45,7 @@ SELECT scope.form_id AS form, source, destination, data, cycles, is_upper_bound 
 FROM scope CROSS JOIN pairs ON pairs.form_id = latency_id;
 
 -- name: throughputs
-SELECT scope.form_id AS form, data, cycles, quality, job_id AS job
+SELECT scope.form_id AS form, data, cycles, quality, reason, job_id AS job
 FROM scope CROSS JOIN form_throughputs AS best ON best.form_id = throughput_id;
 
 -- name: jobs
@@ -113,4 +114,4 @@ FROM page_models CROSS JOIN model_forms AS entry ON model_id = page_models.id
 CROSS JOIN model_faults ON model_form_id = entry.id;
 
 -- name: first_findings
-SELECT model_id, rank FROM model_groups WHERE model_id IN (SELECT id FROM page_models) AND rank <= ?1;
+SELECT model_id, rank, differing FROM model_groups WHERE model_id IN (SELECT id FROM page_models) AND rank <= ?1;

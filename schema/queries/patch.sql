@@ -39,14 +39,14 @@ SELECT operand, max(change), max(rank IN chosen),
        (SELECT count(*) FROM model_resources
         WHERE model_id = ?1 AND members IS NULL
           AND operand IN (rtrim(name, '0123456789'), substr(name, 1, instr(name, '.') - 1)))
-FROM model_forms CROSS JOIN model_faults ON model_form_id = id
+FROM model_faults CROSS JOIN model_forms ON id = model_form_id
 WHERE model_id = ?1 AND aspect = 'units' GROUP BY operand;
 
 -- name: chosen_ports
 SELECT DISTINCT measured
-FROM model_forms CROSS JOIN model_faults ON model_form_id = id
+FROM model_faults INDEXED BY model_faults_by_rank CROSS JOIN model_forms ON id = model_form_id
 CROSS JOIN model_verdicts USING (model_form_id, metric)
-WHERE model_id = ?1 AND metric = 'ports' AND aspect = 'resources' AND +rank IN chosen;
+WHERE model_id = ?1 AND metric = 'ports' AND aspect = 'resources' AND rank IN chosen ORDER BY id;
 
 -- name: facts
 SELECT name, measured FROM model_facts CROSS JOIN model_groups USING (model_id)
@@ -150,10 +150,12 @@ ORDER BY members IS NOT NULL, size >= 6, size DESC, name;
 
 -- name: entries
 -- All forms of each opcode that a chosen finding is about.
-SELECT id, form, llvm_opcode, latency, uops FROM model_forms
+SELECT id, form, llvm_opcode, latency, uops FROM model_forms INDEXED BY model_forms_by_opcode
 WHERE model_id = ?1 AND problem IS NULL
   AND llvm_opcode GLOB '[A-Za-z_]*' AND llvm_opcode NOT GLOB '*[^A-Za-z0-9_]*'
-  AND llvm_opcode IN (SELECT llvm_opcode FROM model_finding_forms WHERE model_id = ?1 AND rank IN chosen)
+  AND llvm_opcode IN (SELECT llvm_opcode
+                      FROM model_faults INDEXED BY model_faults_by_rank CROSS JOIN model_forms ON id = model_form_id
+                      WHERE model_id = ?1 AND rank IN chosen)
 ORDER BY llvm_opcode COLLATE BINARY, form GLOB '*[[]*', share DESC, form;
 
 -- name: pressure

@@ -1,20 +1,8 @@
-// Uses the page as a person would, and writes what it sees into an element for page_test.c.
+// Uses the page as a person would, and says what it sees, for page_test.c.
 
-/** @param {string} id @param {string} value */
-function enter(id, value) {
-  document.getElementById(id).value = value;
-  document.getElementById(id).dispatchEvent(new Event('input'));
-}
-
-/** @param {string} selector @param {string} start */
-function press(selector, start) {
-  [...document.querySelectorAll(selector)].find((element) => element.textContent.startsWith(start)).click();
-}
-
-/** @returns {string[]} */
-function drive() {
-  const text = (selector) => document.querySelector(selector).textContent;
-  const count = (selector) => document.querySelectorAll(selector).length;
+/** @returns {Promise<string[]>} */
+async function drive() {
+  await until(() => text('#count'));
   const seen = [`opens: ${text('[aria-current=true]')}`];
   const [canvas] = document.querySelectorAll('canvas');
   seen.push(`plotted: ${canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean)}`);
@@ -33,13 +21,14 @@ function drive() {
   enter('metric', 'ports');
   seen.push(`wrong ports: ${text('#count')} ${text('.body .name')}`);
   enter('verdict', '');
+  enter('metric', '');
   enter('query', 'add r64,m64');
-  seen.push(`matrix: ${text('#detail table')}`, `command: ${text('#detail pre:last-child').split('\n')[0]}`);
+  seen.push(`matrix: ${text('#detail table')}`, `command: ${text('#detail .copyable pre').split('\n')[0]}`);
   enter('query', 'img');
   seen.push(`as text: ${text('#detail h2').length} ${count('img, script:not([data-table])')} ${text('#machine').includes('/script')}`);
 
   enter('query', 'vpmulld');
-  seen.push(`reason: ${text('#detail p.unstable')}`, `hint: ${document.querySelector('.body .number.unstable').title}`);
+  seen.push(`reason: ${text('#detail small.unstable')}`, `hint: ${document.querySelector('.body .number.unstable').title}`);
 
   enter('query', '');
   press('#tabs button', 'Core');
@@ -64,13 +53,3 @@ function drive() {
   seen.push(`strip: ${low} ${high} ${strip.querySelector('title').textContent}`);
   return seen;
 }
-
-onload = () => {
-  const outcome = document.createElement('pre');
-  try {
-    outcome.textContent = ['SEEN', ...drive(), ''].join('\n');
-  } catch (error) {
-    outcome.textContent = `SEEN\n${error.stack}`;
-  }
-  document.body.replaceChildren(outcome);
-};

@@ -1,3 +1,4 @@
+#include "tests/harness/browser.h"
 #include "tests/harness/results.h"
 
 #include <stdio.h>
@@ -63,10 +64,10 @@ static void works_in_a_browser(void)
         "slowest: cpuid\n",
         "last: filler 100\n",
         "wrong ports: 1 form imul r32, r32\n",
-        "op11.00LLVM 1op2≤ 9.00op2.base5.02LLVM 5\n",
+        "op11.00LLVM 1op2≤ 9.00 (1)op2.base5.02LLVM 5\n",
         "command: opsweep sweep --filter 'add r64, m64'\n",
         "as text: 19 2 true\n",
-        "reason: latency, unstable: op2 -&gt; op1: its samples did not settle.\n",
+        "reason: unstable: op2 -&gt; op1: its samples did not settle\n",
         "hint: op2 -&gt; op1: its samples did not settle\n",
         "core: 2 facts, 1 plotted, 32 KiB\n",
         "knee on its point: true\n",
@@ -81,26 +82,119 @@ static void works_in_a_browser(void)
                                             "-", "--with-host")));
     CHECK(!strstr(buffer_text(&page), "http:") && !strstr(buffer_text(&page), "https:"));
     CHECK_THAT(page.size < 400000, "20,000 forms take %zu bytes", page.size);
-    buffer_append_text(&page, "<script>");
-    results_read_source(&page, "tests/reports/page_driver.js");
-    buffer_append_text(&page, "</script>");
-    test_write_file("page.html", buffer_text(&page));
+    const char *seen = browser_drive(buffer_text(&page), "tests/reports/page_driver.js", 1400);
     buffer_free(&page);
-
-    const char *document = OUTPUT(
-        test_run((const char *[]){"chromium", "--headless", "--no-sandbox", "--disable-gpu",
-                                  "--user-data-dir=profile", "--disable-background-networking",
-                                  "--host-resolver-rules=MAP * ~NOTFOUND", "--window-size=1400,900",
-                                  "--dump-dom", "page.html", NULL},
-                 ""));
-    const char *seen = strstr(document, "<pre>SEEN");
     check_strip(seen);
     TABLE_EACH(line, expected)
         CHECK_CONTAINS(seen, *line);
 }
 
+/* Two CPUs, of which the first has two models, a skipped form, and names that only a search needs.
+ */
+static char *create_two_of_each(void)
+{
+    static const char names[] =
+        "WITH given (form, isa) AS (VALUES ('jnz rel8', 'I86'), ('jnz rel8 [taken]', 'I86'), "
+        "('shl r32, cl', 'I86'), ('shl r32, imm8', 'I86'), ('shl r32, 1', 'I86'), "
+        "('movzx r32, m8', 'I86'), ('movzx r32, m16', 'I86'), ('mov r64, m64', 'I86'), "
+        "('mov r64, m64 [base+index*scale+disp8]', 'I86'), ('or r64, r64', 'I86'), "
+        "('vaddpd zmm{k}{z}, zmm, m64bcst', 'AVX512F_512'), ('vaddpd zmm{k}, zmm, m64bcst', "
+        "'AVX512F_512')) "
+        "INSERT INTO forms (run_id, form, isa) SELECT 1, form, isa FROM given;"
+        "WITH RECURSIVE n (i) AS (SELECT 100 UNION ALL SELECT i + 1 FROM n WHERE i < 400) "
+        "INSERT INTO forms (run_id, form) SELECT 1, 'filler ' || i FROM n;"
+        "INSERT INTO forms (run_id, form, skip_reason) VALUES (1, 'hlt', 'privileged');"
+        "INSERT INTO form_results (form_id, status) SELECT id, iif(form = 'hlt', 'skipped', 'ok') "
+        "FROM forms WHERE run_id = 1 AND id NOT IN (SELECT form_id FROM form_results);"
+        "UPDATE forms SET isa = 'AVX2GATHER' WHERE form LIKE 'vpgather%';"
+        "UPDATE form_results SET ports_status = 'unstable', status = 'unstable', ports_reason = "
+        "'no blocker'" OF("popcnt r64, r64") "UPDATE form_ports SET uops_bound = 'at most'" OF(
+            "popcnt r64, r64");
+    unlink(DB);
+    unlink("other.db");
+    results_create(DB);
+    results_add_core_facts(DB);
+    EXPECT(0, "compare", "--label", "old", "--mcpu", "znver2");
+    EXPECT(0, "compare", "--label", "new");
+    CHECK_TEXT(test_sql(DB, "%s", names), "");
+    results_create("other.db");
+    test_sql(
+        "other.db",
+        "UPDATE runs SET cpu_model = 'Other', started_at = '2001'; UPDATE forms SET isa = 'OTHER'");
+    EXPECT(0, "merge", "other.db");
+    return text_duplicate(OUTPUT(EXPECT(0, "report", "--html", "-")));
+}
+
+static void check_lines(const char *seen, const char *const *lines, size_t count)
+{
+    seen = seen ? seen : "no page";
+    for (size_t i = 0; i < count; i++)
+        CHECK_THAT(strstr(seen, lines[i]) != NULL, "no line %s", lines[i]);
+    if (CU_get_number_of_failures() > 0)
+        puts(seen);
+}
+
+static void answers_a_newcomer(void)
+{
+    static const char *const expected[] = {
+        "jne -&gt; jnz rel8; 2\n",
+        "sal eax, cl -&gt; shl r32, cl;",
+        "shl $5, %eax -&gt; shl r32, imm8;",
+        "shl eax, 1 -&gt; shl r32, 1;",
+        "IMUL  R64 ,R64 -&gt; imul r64, r64;",
+        "imul r9, r8 -&gt; imul r64, r64; 1\n",
+        "addq 8(%rdi), %rax -&gt; add r64, m64; 1\n",
+        "movzwl (%rdi), %eax -&gt; movzx r32, m16; 1\n",
+        "mov rax, [rdi+rcx*8+16] -&gt; mov r64, m64 [base+index*scale+disp8];",
+        "mov rax, qword ptr [rdi] -&gt; mov r64, m64;",
+        "ADD (R64, M64) -&gt; add r64, m64; 1\n",
+        "ADD_LOCK_M32_I8 -&gt; lock add m32, imm8; 1\n",
+        "VADDPD_Z (ZMM, K, ZMM, M64_1to8) -&gt; vaddpd zmm{k}{z}, zmm, m64bcst; 1\n",
+        "vaddpd zmm0 {k1}, zmm1, [rax]{1to8} -&gt; vaddpd zmm{k}, zmm, m64bcst;",
+        "avx-512 -&gt; vaddpd zmm{k}, zmm, m64bcst; 2\n",
+        "avx2 gather -&gt; vpgatherdd ymm, vsib_ymm, ymm; 1\n",
+        "vp(min|max)sd -&gt; vpminsd ymm, ymm, ymm; 2\n",
+        "cpuid or popcnt -&gt; cpuid; 2\n",
+        "cpuid popcnt -&gt; cpuid; 2\n",
+        "or -&gt; or r64, r64;",
+        "ADD64rm -&gt; add r64, m64;",
+        "[( -&gt; undefined; 0\n",
+        "AVX2 has its gathers: true\n",
+        "why: uops≤1unstable: no blocker|no run has measured it\n",
+        "bound: only a longer chain",
+        "skipped: “Not skipped” hides 1 form. Show it; then hlt skipped: privileged\n",
+        "no finding: No finding is about imul r64, r64.; then Forms imul r64, r64\n",
+        "nothing: No form of this CPU matches “zzz”. Clear the search\n",
+        "legends: true true\n",
+        "cause first: true\n",
+        "copied: true true true\n",
+        "hidden filter: true\n",
+        "back: LLVM findings, Forms unstable, Forms \n",
+        "linked row in sight: true\n",
+        "unknown: This CPU has no form “nonesuch”. Search for it; 0 marked\n",
+        "unknown finding: new has no finding 999.\n",
+        "pattern: add r64, r64|popcnt r64, r64; then 2 forms Only ports 1*ALU0123 ✕\n",
+        "point: true\n",
+        "baseline: true\n",
+        "other CPU: imul r64, r64, 24 forms, model hidden: true\n",
+        "focus: column throughput, solid\n",
+        "arrows: true, query\n",
+        "cut headings: \n",
+    };
+    static const char *const on_a_phone[] = {"in sight: throughput ports\n", "sideways: \n",
+                                             "panel in sight: true\n"};
+    char *page = create_two_of_each();
+    check_lines(browser_drive(page, "tests/reports/page_newcomer.js", 1280), expected,
+                COUNT_OF(expected));
+    check_lines(browser_drive(page, "tests/reports/page_phone.js", 500), on_a_phone,
+                COUNT_OF(on_a_phone));
+    free(page);
+}
+
 static void report_needs_no_comparison(void)
 {
+    unlink(DB);
+    unlink("page.html");
     results_create(DB);
     CHECK_CONTAINS(OUTPUT(EXPECT(0, "report", "--html", "-")), "\"vextractf128 xmm, ymm, imm8\"");
     CHECK(!strstr(OUTPUT(EXPECT(0, "report", "--html", "-")), "alpha"));
@@ -113,4 +207,5 @@ static void report_needs_no_comparison(void)
     CHECK_CONTAINS(OUTPUT(EXPECT(0, "report", "--html", "-")), "\"l1_size\"");
 }
 
-const struct test tests[] = {TEST(works_in_a_browser), TEST(report_needs_no_comparison), {0}};
+const struct test tests[] = {
+    TEST(works_in_a_browser), TEST(answers_a_newcomer), TEST(report_needs_no_comparison), {0}};

@@ -109,15 +109,15 @@ function showAnalysis(analysis, room) {
     ]);
 }
 
-/** @param {Analysis[][]} loops each has an analysis for each CPU @param {function(number)} choose */
+/** @param {Analysis[][]} loops each has an analysis for each CPU @param {function(number): void} choose @returns {HTMLElement} */
 function listLoops(loops, choose) {
   const isMeasured = 'cycles' in loops[0][0];
   const list = table(['loop', 'CPU', 'status', 'predicted', ...(isMeasured ? ['measured', 'error'] : []), 'bottleneck'],
     loops.flat().map((one) => [make('span', {class: 'name'}, one.name), `${one.cpu} (${one.uarch})`,
       make('span', {class: one.status}, one.status), figure(one.predicted),
       ...(isMeasured ? [figure(one.cycles), signed(one.error_percent)] : []), one.bottleneck]));
-  [...list.rows].slice(1).forEach((row, at) => {
-    row.dataset.loop = Math.floor(at / loops[0].length);
+  [...list.querySelectorAll('tr')].slice(1).forEach((row, at) => {
+    row.dataset.loop = String(Math.floor(at / loops[0].length));
     row.tabIndex = 0;
     row.onclick = row.onfocus = () => choose(Number(row.dataset.loop));
   });
@@ -135,8 +135,8 @@ function start() {
     const columns = Math.max(1, Math.min(loops[chosen].length, Math.floor(root.clientWidth / 712)));
     const room = 0.58 * root.clientWidth / columns - 60;
     byId('analyses').replaceChildren(...loops[chosen].map((one) => showAnalysis(one, room)));
-    for (const row of document.querySelectorAll('[data-loop]')) {
-      row.setAttribute('aria-current', Number(row.dataset.loop) === chosen);
+    for (const row of byId('loops').querySelectorAll('tr')) {
+      row.setAttribute('aria-current', String(row.dataset.loop === String(chosen)));
     }
   };
   byId('machine').textContent = counted(loops.length, 'loop') + (leftOut ? `, and ${leftOut} more left out` : '');
