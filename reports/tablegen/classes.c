@@ -27,7 +27,11 @@ static void append_arguments(struct buffer *text, struct units *units, const cha
 static void end_statement(struct buffer *text, const struct default_write *value)
 {
     buffer_append_text(text, ">;");
-    if (value->origin == ORIGIN_FOLLOWS)
+    if (value->lacks_ports && value->kin)
+        buffer_printf(text, " // Ports not measured: from %s.", value->kin);
+    else if (value->lacks_ports)
+        buffer_append_text(text, " // Ports not measured.");
+    else if (value->origin == ORIGIN_FOLLOWS)
         buffer_printf(text, " // Not measured: from %s.", value->kin);
     else if (value->origin == ORIGIN_PLACEHOLDER)
         buffer_append_text(text, " // Not measured: a placeholder.");
@@ -55,7 +59,7 @@ static bool append_pair(struct buffer *text, const struct defaults *defaults, st
 {
     const struct default_write *plain = defaults_write(defaults, write);
     const struct default_write *folded = defaults_write(defaults, write->folded);
-    if (plain->origin != folded->origin)
+    if (plain->origin != folded->origin || plain->lacks_ports != folded->lacks_ports)
         return false;
     if (plain->origin == ORIGIN_UNSUPPORTED) {
         buffer_printf(text, "defm : X86WriteResPairUnsupported<%s>;\n", write->name);

@@ -11,9 +11,11 @@ enum {
     MOST_LIMIT_UNITS = 4,
 };
 
-/* What keeps a form slower than its ports would, such as a divider. */
+/* What keeps a form slower than its ports would. */
 enum limit_kind {
     NO_LIMIT,
+    INTEGER_DIVIDER,
+    VECTOR_DIVIDER,
     INTEGER_LIMIT,
     VECTOR_LIMIT,
     MICROCODE_LIMIT,

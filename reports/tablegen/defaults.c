@@ -177,16 +177,20 @@ static void vote_on_write(const struct defaults *defaults, ballot *ballots,
          weight_of(voter));
 }
 
-static bool choose_writes(struct defaults *defaults, const voter_list *voters)
+/* Those whose ports are unknown have a round of their own, for what the others left open. */
+static bool choose_writes(struct defaults *defaults, const voter_list *voters, bool have_ports)
 {
     size_t count = defaults->schedule->writes.count;
     ballot *ballots = memory_allocate(count + 1, sizeof *ballots);
     bool has_chosen = false;
     ARRAY_EACH(voter, voters)
-        vote_on_write(defaults, ballots, voter);
+        if (voter->sample->form->has_ports == have_ports)
+            vote_on_write(defaults, ballots, voter);
     for (size_t i = 0; i < count; i++) {
         if (count_votes(&ballots[i], &defaults->writes[i].cost)) {
             defaults->writes[i].origin = ORIGIN_MEASURED;
+            defaults->writes[i].lacks_ports =
+                !have_ports && !is_latency_alone(&defaults->schedule->writes.items[i]);
             has_chosen = true;
         }
     }
@@ -260,6 +264,27 @@ static void add_load(struct defaults *defaults, const struct sched_write *write,
     }
 }
 
+/* A load and an operation whose ports are unknown take those of the operation on registers. */
+static void borrow_ports(struct defaults *defaults, const struct machine *machine)
+{
+    ARRAY_EACH(write, &defaults->schedule->writes) {
+        const struct default_write *plain = defaults_write(defaults, write);
+        struct default_write *folded =
+            write->folded ? defaults_write(defaults, write->folded) : NULL;
+        if (!folded || !folded->lacks_ports || plain->origin != ORIGIN_MEASURED ||
+            plain->lacks_ports)
+            continue;
+        struct cost cost = plain->cost;
+        if (machine->load_ports)
+            cost_add_hold(&cost, hold_of_ports(machine->load_ports, 1));
+        cost.latency = folded->cost.latency;
+        cost.uops = folded->cost.uops;
+        /* A limit far above the operation's shows that the forms are of another kind. */
+        if (cost_throughput(&folded->cost) <= 2 * cost_throughput(&cost))
+            *folded = (struct default_write){cost, ORIGIN_MEASURED, write->name, true};
+    }
+}
+
 static void fill_unmeasured(struct defaults *defaults, int load_latency)
 {
     ARRAY_EACH(write, &defaults->schedule->writes) {
@@ -326,8 +351,9 @@ void defaults_choose(struct defaults *defaults, const struct profiles *profiles,
     }
     double measured = machine->facts[FACT_L1_LATENCY];
     int load_latency = isnan(measured) ? USUAL_LOAD_LATENCY : (int)lround(measured);
-    while (choose_writes(defaults, &voters))
+    while (choose_writes(defaults, &voters, true) || choose_writes(defaults, &voters, false))
         continue;
+    borrow_ports(defaults, machine);
     choose_reads(defaults, &voters, load_latency);
     follow_zero_idiom(defaults, profiles, machine);
     fill_unmeasured(defaults, load_latency);

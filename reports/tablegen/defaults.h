@@ -17,6 +17,7 @@ struct default_write {
     struct cost cost;
     enum origin origin;
     const char *kin;
+    bool lacks_ports; /* its other figures were measured */
 };
 
 struct default_read {

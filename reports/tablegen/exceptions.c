@@ -313,6 +313,7 @@ static void add_override(struct writer *writer, const struct sample *sample,
         buffer_printf(&key, "%s ", *name);
     add_to_group(&writer->overrides, buffer_text(&key), section, opcode);
     exceptions->opcode_count++;
+    exceptions->late_count += section == &exceptions->late_reads;
     buffer_free(&key);
     text_list_free(&list);
 }

@@ -13,6 +13,7 @@ struct exceptions {
     struct buffer late_reads; /* those that keep their class's writes */
     struct buffer renaming;   /* eliminated moves and idioms */
     size_t opcode_count;      /* that have an InstRW */
+    size_t late_count;        /* those of them that keep their class's writes */
 };
 
 void exceptions_write(struct exceptions *exceptions, const struct profiles *profiles,

@@ -182,13 +182,19 @@ static bool is_near(double modelled, double measured, double slack)
     return fabs(modelled - measured) <= fmax(throughput_grain, slack * fmax(modelled, measured));
 }
 
-/* Of as few units as can give the throughput. */
+/* All forms that need a divider, or the microcode's sequencer, must meet on one resource. It has
+ * two units, so that it can count half cycles. Any other limit has as few as can give the
+ * throughput. */
 static struct hold limit_for(const struct sample *sample, double throughput)
 {
-    const struct machine_form *form = sample->form;
-    struct hold best = {.limit = form->is_microcoded ? MICROCODE_LIMIT
-                                 : sample->is_vector ? VECTOR_LIMIT
-                                                     : INTEGER_LIMIT};
+    struct hold best = {.units = 2, .cycles = MAX(1, whole(2 * throughput))};
+    if (sample->divides || sample->form->is_microcoded) {
+        best.limit = !sample->divides    ? MICROCODE_LIMIT
+                     : sample->is_vector ? VECTOR_DIVIDER
+                                         : INTEGER_DIVIDER;
+        return best;
+    }
+    best.limit = sample->is_vector ? VECTOR_LIMIT : INTEGER_LIMIT;
     double least_gap = INFINITY;
     for (int units = 1; units <= MOST_LIMIT_UNITS && least_gap > throughput_slack / 2; units++) {
         int cycles = MAX(1, whole(throughput * units));

@@ -165,12 +165,16 @@ static void write_coverage(struct document *document)
 {
     const struct profiles *profiles = document->profiles;
     struct buffer text = {0};
-    buffer_printf(&text,
-                  "%zu opcodes were measured, and %zu more follow one with their encoding or "
-                  "behaviour; %zu of these have an InstRW. All others were not measured, and have "
-                  "their class's figures: pseudo-instructions, privileged ones, and those that the "
-                  "CPU lacks or the sweep left out.",
-                  profiles->measured, profiles->followers, document->exceptions.opcode_count);
+    const struct exceptions *exceptions = &document->exceptions;
+    buffer_printf(
+        &text,
+        "%zu opcodes were measured, and %zu more follow one with their encoding or "
+        "behaviour. Of these, %zu differ from their class, and %zu more have an InstRW "
+        "only for reads that their definitions lack. All others were not measured, and "
+        "have their class's figures: pseudo-instructions, privileged ones, and those that "
+        "the CPU lacks or the sweep left out.",
+        profiles->measured, profiles->followers, exceptions->opcode_count - exceptions->late_count,
+        exceptions->late_count);
     ARRAY_EACH(form, &profiles->trapped)
         buffer_printf(&text, "%s %s",
                       form == profiles->trapped.items ? " Left out, as a hypervisor may trap them:"

@@ -26,6 +26,7 @@ struct sample {
     ARRAY(struct sample_pair) pairs;
     bool is_vector; /* it works on anything but general registers */
     bool reads_memory;
+    bool divides; /* or takes a square root */
 };
 
 struct profile {

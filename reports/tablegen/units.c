@@ -27,9 +27,12 @@ static uint64_t port_numbered(const struct units *units, uint64_t ports, unsigne
 
 void units_append_brief(const struct units *units, struct buffer *text, const struct hold *hold)
 {
-    static const char *const limits[LIMIT_KINDS] = {NULL, "IntLimit", "VecLimit", "Microcode"};
+    static const char *const limits[LIMIT_KINDS] = {NULL,       "IntDivider", "VecDivider",
+                                                    "IntLimit", "VecLimit",   "Microcode"};
     if (hold->limit != NO_LIMIT) {
-        buffer_printf(text, "%s%.0d", limits[hold->limit], hold->units > 1 ? hold->units : 0);
+        bool has_sizes = hold->limit == INTEGER_LIMIT || hold->limit == VECTOR_LIMIT;
+        buffer_printf(text, "%s%.0d", limits[hold->limit],
+                      has_sizes && hold->units > 1 ? hold->units : 0);
         return;
     }
     const char *unit = first_port(units, hold->ports)->unit;
@@ -184,9 +187,10 @@ bool units_append_definitions(struct units *units, struct buffer *text,
         count += unit & defined ? 0 : append_unit(units, text, profiles, unit);
         defined |= unit;
     }
-    const char *heading = "\n// What holds an instruction to fewer copies a cycle than its ports "
-                          "would allow, such as a\n"
-                          "// divider. Which instructions share such a limit was not measured.\n";
+    const char *heading =
+        "\n// What holds an instruction to fewer copies a cycle than its ports would allow.\n"
+        "// A divider and the microcode have two units, to count half cycles. A limit is\n"
+        "// any other cause; which instructions really share one was not measured.\n";
     ARRAY_EACH(hold, &units->used) {
         if (hold->limit == NO_LIMIT)
             continue;

@@ -163,8 +163,8 @@ static void a_class_has_the_figures_of_most_and_the_rest_an_instrw(void)
     CHECK(!strstr(model, "ADD64rr") && !strstr(model, "AND64rr") && !strstr(model, "ADD64rm"));
     CHECK_THAT(!strstr(model, "77"), "a figure of the stock model is in it");
     CHECK_CONTAINS(model, "X86WriteRes<WriteLoad, [ToyLD012], 4, [1], 1>;");
-    CHECK_CONTAINS(model, "WriteDiv64, [ToyALU1, ToyIntLimit], 10, [1, 7], 1>;");
-    CHECK_CONTAINS(model, "WriteFSqrt, [ToyFP01, ToyVecLimit2], 14, [1, 9], 1>;");
+    CHECK_CONTAINS(model, "WriteDiv64, [ToyALU1, ToyIntDivider], 10, [1, 14], 1>;");
+    CHECK_CONTAINS(model, "WriteFSqrt, [ToyFP01, ToyVecDivider], 14, [1, 9], 1>;");
 }
 
 static void each_operand_is_read_when_it_was_measured_to_be(void)
@@ -185,7 +185,7 @@ static void twins_follow_the_opcode_that_was_measured(void)
     if (!create())
         return;
     const char *model = flatten(EXPECT(0, EXPORT));
-    CHECK_CONTAINS(model, "InstRW<[ToyWrite_FP01_9xVecLimit2_Lat14], (instrs SQRTSSr)>;");
+    CHECK_CONTAINS(model, "InstRW<[ToyWrite_FP01_9xVecDivider_Lat14], (instrs SQRTSSr)>;");
     CHECK_CONTAINS(model, "8xIntLimit_Lat12], (instrs LOCK_ADD64mr)>;");
     CHECK_CONTAINS(model, "8xIntLimit_Lat8], (instrs LOCK_PREFIX)>;");
     CHECK_CONTAINS(model, "and 4 more follow one with their encoding");
@@ -275,6 +275,16 @@ static void gaps_and_helpers_make_no_new_write(void)
     const char *model = flatten(EXPECT(0, EXPORT));
     CHECK_CONTAINS(model, "InstRW<[WriteALULd, ToyReadAfter3");
     CHECK(!strstr(model, " OR64rr"));
+}
+
+static void a_load_whose_ports_are_unknown_takes_those_of_its_operation(void)
+{
+    if (!create())
+        return;
+    GIVEN(DB, {"cmovz r64, m64", 0.33, NULL, "op1>op1=1 op2.base>op1=6"});
+    CHECK_CONTAINS(flatten(EXPECT(0, EXPORT)),
+                   "<WriteCMOVLd, [ToyALU0123, ToyLD012], 6, [1, 1], 1>; "
+                   "// Ports not measured: from WriteCMOV.");
 }
 
 static void microcode_has_no_more_slots_than_its_time_allows(void)
@@ -478,6 +488,7 @@ const struct test tests[] = {TEST(the_sources_say_how_a_model_schedules_each_opc
                              TEST(a_figure_that_did_not_settle_counts_only_if_far_off),
                              TEST(neither_unsettled_nor_masked_forms_outvote_plain_ones),
                              TEST(gaps_and_helpers_make_no_new_write),
+                             TEST(a_load_whose_ports_are_unknown_takes_those_of_its_operation),
                              TEST(microcode_has_no_more_slots_than_its_time_allows),
                              TEST(tablegen_reads_the_model_back),
                              TEST(a_model_can_be_named_for_a_new_cpu),

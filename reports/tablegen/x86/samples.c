@@ -145,6 +145,8 @@ void sample_read_form(struct sample *sample)
         sample->is_vector |= operand->kind == OPERAND_REGISTER && operand->file != FILE_GPR &&
                              operand->file != FILE_OTHER;
     }
+    sample->divides = strstr(form.mnemonic, "div") ||
+                      (strstr(form.mnemonic, "sqrt") && !strstr(form.mnemonic, "rsqrt"));
     struct names defs[TIMING_MOST_DEFS];
     for (size_t def = 0; def < TIMING_MOST_DEFS; def++)
         defs[def] = name_def(&form, sample, def);

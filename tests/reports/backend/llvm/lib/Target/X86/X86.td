@@ -39,6 +39,8 @@ let Defs = [EFLAGS] in {
 }
 let Uses = [EFLAGS] in
 def CMOV64rr : Op<"40", "cmov", (outs GR64), (ins GR64, GR64, ccode), [WriteCMOV]>;
+let Uses = [EFLAGS] in
+def CMOV64rm : Op<"40m", "cmov", (outs GR64), (ins GR64, memory, ccode), [WriteCMOVLd, ReadAfterLd]>;
 let Defs = [RAX, RDX, EFLAGS], Uses = [RAX, RDX] in
 def DIV64r : Op<"f7", "div", (outs), (ins GR64), [WriteDiv64]>;
 let Defs = [RSP], Uses = [RSP] in
