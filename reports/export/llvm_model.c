@@ -49,6 +49,21 @@ static void report_gaps(const struct profiles *profiles, const struct machine *m
                 profiles->unknown, machine->forms.count);
 }
 
+static bool write_model(const struct export_request *request, const struct profiles *profiles,
+                        const struct machine *machine, struct model_request model,
+                        struct error *error)
+{
+    enum {
+        ORIGIN
+    };
+    struct query *run = database_query(request->database, "export/origin", VALUES(machine->run_id));
+    model.origin = query_next(run) ? query_text_or(run, ORIGIN, "") : "";
+    bool ok = database_check(request->database, error) &&
+              model_write(request->output, profiles, machine, &model, error);
+    query_end(run);
+    return ok;
+}
+
 bool export_llvm_model(const struct export_request *request, struct error *error)
 {
     struct machine machine;
@@ -60,7 +75,8 @@ bool export_llvm_model(const struct export_request *request, struct error *error
     ok = ok && llvm_check_cpu_name(cpu, error) && llvm_find(&llvm, request->llvm_bin, error) &&
          schedule_load(&schedule, &llvm, request->llvm_src, cpu, error) &&
          profiles_make(&profiles, &machine, &schedule, &llvm, error) &&
-         model_write(request->output, &profiles, &machine, cpu, llvm.major, error);
+         write_model(request, &profiles, &machine,
+                     (struct model_request){cpu, .llvm_major = llvm.major}, error);
     if (ok)
         report_gaps(&profiles, &machine);
     if (ok && !schedule.model)

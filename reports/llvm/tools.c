@@ -16,7 +16,9 @@ bool llvm_check_cpu_name(const char *cpu, struct error *error)
 {
     return (*cpu && !cpu[strspn(cpu, "abcdefghijklmnopqrstuvwxyz0123456789_-")] &&
             !text_equal(cpu, "native") && !text_equal(cpu, "help")) ||
-           error_set(error, "`%s` is not one of LLVM's CPU names; give --mcpu one such as znver3",
+           error_set(error,
+                     "`%s` is not one of LLVM's CPU names, nor fit to be a new one; give --mcpu "
+                     "lower-case letters, digits, `-` and `_`, such as znver3",
                      cpu);
 }
 

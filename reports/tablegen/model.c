@@ -248,6 +248,18 @@ static void write_buffers(struct document *document)
     }
 }
 
+static void write_store_condition(struct document *document)
+{
+    double in_a_line = machine_fact(document->machine, "stores_per_cycle");
+    double scattered = machine_fact(document->machine, "scattered_stores_per_cycle");
+    if (round(scattered) < round(in_a_line))
+        buffer_printf(
+            &document->buffers,
+            "\n// The store ports take %.0f a cycle only while successive stores go to one cache\n"
+            "// line. Scattered ones run at %.2f a cycle, which a model cannot say.\n",
+            in_a_line, scattered);
+}
+
 static void add_once(text_list *list, const char *text)
 {
     if (text && !text_list_contains(list, text))
@@ -309,8 +321,9 @@ static bool write_records(struct document *document, struct error *error)
 }
 
 bool model_write(FILE *output, const struct profiles *profiles, const struct machine *machine,
-                 const char *cpu, int llvm_major, struct error *error)
+                 const struct model_request *request, struct error *error)
 {
+    const char *cpu = request->cpu;
     const struct schedule *schedule = profiles->schedule;
     if (schedule->model && !schedule->has_own_file)
         return error_set(error,
@@ -319,8 +332,8 @@ bool model_write(FILE *output, const struct profiles *profiles, const struct mac
                          cpu, cpu);
     struct document document = {profiles, machine, cpu};
     buffer_append_text(&document.name, cpu);
-    buffer_append_printable(&document.label, machine->cpu_label);
-    buffer_append_text(&document.cycles_field, llvm_major >= FIRST_WITH_RELEASE_AT_CYCLES
+    buffer_append_wrapped(&document.label, request->origin, "//   ", "//   ", COMMENT_COLUMNS);
+    buffer_append_text(&document.cycles_field, request->llvm_major >= FIRST_WITH_RELEASE_AT_CYCLES
                                                    ? "ReleaseAtCycles"
                                                    : "ResourceCycles");
     if (schedule->model) {
@@ -332,6 +345,7 @@ bool model_write(FILE *output, const struct profiles *profiles, const struct mac
     bool ok = write_records(&document, error);
     write_parameters(&document);
     write_buffers(&document);
+    write_store_condition(&document);
     write_title(&document);
     write_placement(&document);
     write_coverage(&document);

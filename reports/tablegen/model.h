@@ -5,7 +5,13 @@
 
 #include <stdio.h>
 
+struct model_request {
+    const char *cpu;
+    const char *origin; /* says what was measured, and how */
+    int llvm_major;
+};
+
 /* Writes the file that takes the place of the CPU's own, or that adds a CPU which LLVM does not
  * know. The profiles' schedule is that CPU's. */
 bool model_write(FILE *output, const struct profiles *profiles, const struct machine *machine,
-                 const char *cpu, int llvm_major, struct error *error);
+                 const struct model_request *request, struct error *error);

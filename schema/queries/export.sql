@@ -106,3 +106,8 @@ CROSS JOIN operands AS second
 WHERE form_id = ?1 AND cycles IS NOT NULL
   AND data IN ('ordinary', 'small', 'large', 'same-register', 'false-dependency')
 GROUP BY 1, 2, 3 ORDER BY 1, 2, 3;
+
+-- name: origin
+SELECT printf('%s (%s, microcode %s), with opsweep %s and the %s meter', cpu_label, cpu_signature,
+              coalesce(microcode, 'unknown'), version, meter)
+FROM runs WHERE id = ?1;

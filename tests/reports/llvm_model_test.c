@@ -231,6 +231,8 @@ static void what_was_not_measured_is_marked_and_traps_stay_out(void)
                           "// Not measured: from WriteFAddZLd.");
     CHECK_CONTAINS(model, "<WriteZero, [], 0, [], 1>; // Not measured: from XOR32rr.");
     CHECK_CONTAINS(model, "X86WriteResUnsupported<WriteEMMS>;");
+    CHECK_CONTAINS(model,
+                   "Injected Zen 3 (AuthenticAMD:19:01:1, microcode unknown), with opsweep test");
     CHECK_CONTAINS(model, "may trap them: cpuid.");
     CHECK(!strstr(model, "1500") && !strstr(model, "CPUID"));
     CHECK_CONTAINS(model, "model of znver3, sibling. For llvm-exegesis, X86PfmCounters.td needs "
