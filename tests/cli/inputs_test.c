@@ -317,6 +317,7 @@ static void nasms_text_is_taken(void)
     check_runs(INPUT("nasm-function.asm"), "check");
     CHECK_TEXT(CODE("f:\n.a: clc ; LLVM-MCA-BEGIN k\ntimes 2 nop\n; LLVM-MCA-END\njmp .a"),
                "k=9090");
+    CHECK_TEXT(CODE("nop\nsection .data\na: dd 10\nb: db 20"), "a=90");
     CHECK_TEXT(CODE("mov al, 1010b ; ten"), "a=b00a");
     CHECK_CONTAINS(CODE("bits 64\nnop\nfrob"), "a:3: label alone");
     CHECK_CONTAINS(CODE("times 2 nop; inc rax", .is_argument = true), "ambiguous");

@@ -156,12 +156,14 @@ bool objdump_is_listing(const struct source *source)
             continue;
         struct row row = read_row(*line);
         const char *target = find_target(row.text);
+        bool is_nasms_data =
+            isalpha((unsigned char)**line) && statement_starts_with(statement_rest(*line), "db dd");
         bool is_no_label =
             isdigit((unsigned char)**line) && (*line)[strspn(*line, "0123456789")] != ':';
         if (is_heading(*line) || row.is_annotated || (target && text_matches(target, "* <*>")) ||
             (isxdigit((unsigned char)**line) &&
              text_matches(*line + strspn(*line, digits), " <*>:") && !strchr(*line, '(')) ||
-            (row.has_address && (is_no_label || row.size > 0)))
+            (row.has_address && (is_no_label || (row.size > 0 && !is_nasms_data))))
             return true;
     }
     return false;
