@@ -45,6 +45,28 @@ static void edit_fact(struct td *source, const struct fact_place *place, long va
     buffer_free(&name);
 }
 
+/* Without the sources, all that can be done is to say where the figure goes. */
+static void describe_fact(struct buffer *text, const struct fact_place *place, long value)
+{
+    buffer_printf(text, "// In the model's %s, for %s:\n", place->kind, place->fact);
+    if (place->field)
+        buffer_printf(text, "// let %s = %ld;\n", place->field, value);
+    else
+        buffer_printf(text, "// make the first argument %ld.\n", value);
+}
+
+static void mend_fact(struct draft *draft, const char *name, long value)
+{
+    TABLE_EACH(place, fact_places) {
+        if (!text_equal(place->fact, name))
+            continue;
+        if (draft->source.text.size > 0)
+            edit_fact(&draft->source, place, value);
+        else
+            describe_fact(&draft->additions, place, value);
+    }
+}
+
 static void edit_facts(struct draft *draft)
 {
     struct wish_setting *setting = &draft->setting;
@@ -53,9 +75,7 @@ static void edit_facts(struct draft *draft)
     struct query *facts =
         database_query(setting->database, "patch/facts", VALUES(setting->model_id));
     while (query_next(facts))
-        TABLE_EACH(place, fact_places)
-            if (text_equal(place->fact, query_text(facts, 0)))
-                edit_fact(&draft->source, place, lround(query_real(facts, 1)));
+        mend_fact(draft, query_text(facts, 0), lround(query_real(facts, 1)));
 }
 
 static bool needs_more_units(const struct draft *draft, const char *stem)

@@ -114,6 +114,7 @@ CREATE TABLE model_faults (
     PRIMARY KEY (model_form_id, metric, aspect, operand)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX model_faults_by_rank ON model_faults (rank);
+CREATE INDEX model_faults_of_units ON model_faults (operand, change, rank) WHERE aspect = 'units';
 
 CREATE TABLE model_facts (
     model_id INTEGER NOT NULL REFERENCES models ON DELETE CASCADE,

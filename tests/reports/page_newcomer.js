@@ -64,6 +64,8 @@ function readFinding() {
   for (const title of ['Patch', 'Reproducer', 'Issue']) document.querySelector(`[aria-label^="Copy: ${title}"]`).click();
   const seen = [`cause first: ${text('#detail div > :first-child') === text('.body .sentence')}`,
     `copied: ${/InstRW.*VPMINSD/.test(copied[0])} ${copied[1].startsWith('//') && !copied[1].includes('```')} ${copied[2].startsWith('## ')}`];
+  enter('query', 'dispatch width');
+  seen.push(`core fact: ${text('#detail pre').includes('let IssueWidth = 9;')}`);
   enter('query', '');
   return seen;
 }

@@ -114,6 +114,7 @@ static char *create_two_of_each(void)
     unlink("other.db");
     results_create(DB);
     results_add_core_facts(DB);
+    test_sql(DB, "UPDATE core_facts SET value = 9 WHERE name = 'dispatch_width'");
     EXPECT(0, "compare", "--label", "old", "--mcpu", "znver2");
     EXPECT(0, "compare", "--label", "new");
     CHECK_TEXT(test_sql(DB, "%s", names), "");
@@ -168,6 +169,7 @@ static void answers_a_newcomer(void)
         "legends: true true\n",
         "cause first: true\n",
         "copied: true true true\n",
+        "core fact: true\n",
         "hidden filter: true\n",
         "back: LLVM findings, Forms unstable, Forms \n",
         "linked row in sight: true\n",
