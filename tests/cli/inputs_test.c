@@ -177,6 +177,11 @@ static void each_function_gets_a_row(void)
     CHECK_TEXT(NAMES("", .path = "a.s"), "fast\nslow");
     CHECK_TEXT(NAMES("", .path = "a.o"), "fast\nslow");
     CHECK_TEXT(CODE("f: nop\nret\n.p2align 4\ng: jmp f\nh: ret"), "f=90c3\ng=ebee\nh=c3");
+    CHECK_TEXT(NAMES(".section .text\nf: lea rax, [rip+t]\nlea rax, "
+                     "[rip+g]\nret\nt: .long 1, 2\ng: ret"),
+               "f\ng");
+    CHECK_TEXT(CODE("f: nop\ng: lea rax, [rip+f]"), "a=90488d05f8ffffff");
+    EXPECT(0, "measure", "--rounds", "1", "f: mov eax, [rip+t]; ret; t: .long 1, 2");
     CHECK_TEXT(CODE("f: jz done\nmore: ret\ndone: ret"), "a=7401c3c3");
     CHECK_CONTAINS(OUTPUT(EXPECT(0, "measure", "--rounds", "1", "--function", "fast", "--file",
                                  "a.s", "--file", "a.o")),

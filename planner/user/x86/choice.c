@@ -181,8 +181,9 @@ static bool add_function(choices *list, const struct unit *unit, const struct fu
         add_whole(list, unit, function->code);
     else
         add_choice(list, name, function->code);
+    bool has_more_after = stretch_end(function->code) < section->address + section->size;
     list->items[list->count - 1].is_declared =
-        is_typed || (function->symbol && (!is_alone || strchr(name, '(')));
+        is_typed || (function->symbol && (!is_alone || has_more_after || strchr(name, '(')));
     return true;
 }
 

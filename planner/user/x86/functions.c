@@ -28,6 +28,7 @@ struct start_label {
     uint64_t address;
     const struct binary_symbol *symbol;
     bool is_certain, is_refuted;
+    bool is_data; /* in a section of code */
 };
 
 typedef ARRAY(struct start_label) start_labels;
@@ -136,6 +137,48 @@ static void refute_crossed(struct start_label *first, struct start_label *end, u
                              label->address <= MAX(from, branch->target);
 }
 
+static struct stretch room_of(const struct binary_section *section, const struct start_label *label,
+                              const struct start_label *end)
+{
+    uint64_t next = label + 1 < end ? label[1].address : section->address + section->size;
+    return (struct stretch){label->address, next - label->address};
+}
+
+static void mark_operands(struct bytes code, uint64_t address, struct start_label *first,
+                          struct start_label *end)
+{
+    struct operation operation;
+    for (size_t at = 0; at < code.size; at += operation.size) {
+        operation_decode(&operation, (struct bytes){code.data + at, code.size - at}, address + at);
+        for (size_t i = 0; i < operation.place_count; i++)
+            for (struct start_label *label = first;
+                 operation.places[i].kind == PLACE_MEMORY && label < end; label++) {
+                bool is_named = (uint64_t)operation.places[i].value == label->address;
+                label->is_data |= is_named && label->address != address;
+            }
+    }
+}
+
+/* A label names data if an operand elsewhere refers to it, and what follows it does not end as code
+ * does. */
+static void find_data(const struct binary *binary, const struct binary_section *section,
+                      struct start_label *first, struct start_label *end)
+{
+    struct stretch before = {section->address, first->address - section->address};
+    mark_operands(binary_bytes(binary, before), before.address, first, end);
+    for (struct start_label *label = first; label < end; label++)
+        mark_operands(binary_bytes(binary, room_of(section, label, end)), label->address, first,
+                      end);
+    for (struct start_label *label = first; label < end; label++) {
+        size_t size = 0;
+        enum action last =
+            label->is_data ? last_action(binary_bytes(binary, room_of(section, label, end)), &size)
+                           : ACTION_RETURN;
+        label->is_data = !label->is_certain && label->address > section->address &&
+                         (last < ACTION_JUMP || last > ACTION_RETURN);
+    }
+}
+
 /* Text need not say what is a function. A label starts one if nothing runs or branches into it. */
 static void judge_labels(const struct binary_section *section, struct start_label *first,
                          struct start_label *end)
@@ -150,7 +193,12 @@ static void judge_labels(const struct binary_section *section, struct start_labe
             bool never_returns = last == ACTION_CALL && has_returned;
             next->is_refuted |= !next->is_certain && !stops(last) && !never_returns;
             has_returned &= next->is_refuted;
+            if (next->is_data && !next->is_refuted)
+                address = stretch_end(room_of(section, next, end));
         }
+        at = address - section->address;
+        if (at == section->size)
+            return;
         operation_decode(&operation, (struct bytes){section->data + at, section->size - at},
                          address);
         if (operation.action == ACTION_JUMP || operation.action == ACTION_BRANCH)
@@ -187,9 +235,12 @@ static void list_section(const struct binary *binary, const struct binary_sectio
     bool is_in_doubt = false;
     for (struct start_label *label = first; label < end; label++)
         is_in_doubt |= !label->is_certain && !label->is_refuted;
-    if (is_in_doubt && !binary->is_linked && (size_t)(end - first) <= most_judged)
+    if (is_in_doubt && !binary->is_linked && (size_t)(end - first) <= most_judged) {
+        find_data(binary, section, first, end);
         judge_labels(section, first, end);
+    }
     const struct binary_symbol *symbol = NULL;
+    bool is_data = false;
     uint64_t start = section->address;
     for (struct start_label *label = first; label <= end; label++) {
         if (label < end && label->is_refuted)
@@ -202,9 +253,10 @@ static void list_section(const struct binary *binary, const struct binary_sectio
             (binary->is_linked || room.size == 0 ||
              (label < end && last_action(binary_bytes(binary, room), &size) == ACTION_NOTHING));
         bool is_cold = !symbol && list->count > 0 && strstr(section->name, ".unlikely");
-        if (!is_nothing && !is_cold)
+        if (!is_nothing && !is_cold && !is_data)
             add_function(binary, symbol, room, list);
         symbol = label < end ? label->symbol : NULL;
+        is_data = label < end && label->is_data;
         start = next;
     }
 }
