@@ -13,8 +13,10 @@
 /* LD_PRELOAD cannot hold a path with a space. */
 static const char wrapper[] =
     "#!/bin/sh\n"
-    "LD_LIBRARY_PATH=${0%/*}${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} LD_PRELOAD=" LLVM_BUILT_MODEL
-    " \\\n    exec \"${0%/*}/stock/llvm-mca\" \"$@\"\n";
+    "self=$0\n"
+    "[ ! -L \"$self\" ] || self=$(readlink -f \"$self\")\n"
+    "LD_LIBRARY_PATH=${self%/*}${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} LD_PRELOAD=" LLVM_BUILT_MODEL
+    " \\\n    exec \"${self%/*}/stock/llvm-mca\" \"$@\"\n";
 static const char exports[] = "{global: LLVMInitializeX86TargetMC; local: *;};\n";
 
 struct build {
@@ -244,6 +246,7 @@ bool llvm_build(struct llvm *built, const struct llvm *stock, const struct llvm_
               (!change->td || read_td(&build, error)) &&
               (!change->patch || read_patch(&build, error));
     struct cache_key key = build.sources.key;
+    cache_key_add_text(&key, wrapper);
     cache_key_add_text(&key, build.replaced.text);
     cache_key_add(&key, buffer_bytes(&build.content));
     ok = ok && cache_get(&entry, "model", key, make, &build, error);
