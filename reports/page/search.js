@@ -61,8 +61,16 @@ function wordFilter(word, index, model) {
   };
 }
 
-/** @param {string} text one alternative @param {Subject} subject @param {function(Form, number): void} add */
-function searchFor(text, {cpu, model}, add) {
+/** @param {Instruction} instruction @param {Index} index @returns {Array<[Form, number]>} */
+function formsOfInstruction(instruction, index) {
+  /** @type {function(string): Array<[Form, number]>} */
+  const distances = (mnemonic) => (index.byMnemonic.get(mnemonic) ?? []).map((form) => [form, distanceTo(instruction, form.name)]);
+  return instruction.mnemonics.map((mnemonic) => distances(mnemonic).filter(([, distance]) => distance !== null))
+    .find((found) => found.length > 0) ?? [];
+}
+
+/** @param {string} text one alternative @param {Subject} subject @returns {Array<[Form, number]>} */
+function searchFor(text, {cpu, model}) {
   const index = indexOf(cpu);
   const unalias = (word) => index.aliases.get(word) ?? word;
   const words = text.split(' ');
@@ -70,17 +78,17 @@ function searchFor(text, {cpu, model}, add) {
   // No form has two mnemonics, so `add sub` asks for either.
   const isList = words.length > 1 && mnemonics.every((word) => index.byMnemonic.has(word)) &&
     !words.some((word) => [...index.isaWords.values()].flat().includes(word));
-  for (const spelling of isList ? mnemonics : [text]) {
-    const instruction = readInstruction(spelling, unalias);
-    const forms = instruction.mnemonics.map((mnemonic) => (index.byMnemonic.get(mnemonic) ?? [])
-      .map((form) => ({form, distance: distanceTo(instruction, form.name)})).filter(({distance}) => distance !== null));
-    for (const {form, distance} of forms.find((found) => found.length > 0) ?? []) add(form, distance);
-  }
+  const instructions = (isList ? mnemonics : [text]).map((spelling) => readInstruction(spelling, unalias));
+  const found = instructions.flatMap((instruction) => formsOfInstruction(instruction, index));
   const filters = words.map((word) => wordFilter(word, index, model));
   for (const form of cpu.forms) {
-    if (form.name === text || model?.entries.get(form.name)?.opcode?.toLowerCase() === text) add(form, -1);
-    else if (filters.every((filter) => filter(form))) add(form, form.name.startsWith(text) ? NAMED : NAMED + 1);
+    const isOpcode = words.length === 1 && model?.entries.get(form.name)?.opcode?.toLowerCase() === text;
+    if (form.name === text || isOpcode) found.push([form, -1]);
+    else if (filters.every((filter) => filter(form))) found.push([form, form.name.startsWith(text) ? NAMED : NAMED + 1]);
   }
+  // Listings spell out operands that names leave out, as those of string instructions.
+  return found.length > 0 || !isAddress(text) ? found :
+    formsOfInstruction({...instructions[0], operands: []}, index).map(([form, distance]) => [form, WHOLE + distance]);
 }
 
 /** The forms that a query finds, the nearest first. @param {string} query @param {Subject} subject @returns {Map<Form, number>} */
@@ -89,8 +97,8 @@ function search(query, subject) {
   if (alternatives.length === 0) return new Map(subject.cpu.forms.map((form) => [form, NAMED]));
   /** @type {Map<Form, number>} */
   const found = new Map();
-  for (const text of alternatives) {
-    searchFor(text, subject, (form, distance) => found.set(form, Math.min(distance, found.get(form) ?? Infinity)));
+  for (const [form, distance] of alternatives.flatMap((text) => searchFor(text, subject))) {
+    found.set(form, Math.min(distance, found.get(form) ?? Infinity));
   }
   return new Map([...found].sort(([, a], [, b]) => a - b));
 }

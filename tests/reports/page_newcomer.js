@@ -18,7 +18,8 @@ function trySearches() {
   const queries = ['jne', 'sal eax, cl', 'shl $5, %eax', 'shl eax, 1', 'IMUL  R64 ,R64', 'imul r9, r8', 'addq 8(%rdi), %rax',
     'movzwl (%rdi), %eax', 'mov rax, [rdi+rcx*8+16]', 'mov rax, qword ptr [rdi]', 'ADD (R64, M64)', 'ADD_LOCK_M32_I8',
     'VADDPD_Z (ZMM, K, ZMM, M64_1to8)', 'vaddpd zmm0 {k1}, zmm1, [rax]{1to8}', 'avx-512', 'avx2 gather', 'vp(min|max)sd',
-    'cpuid or popcnt', 'cpuid popcnt', 'or', 'ADD64rm', '[('];
+    'cpuid or popcnt', 'cpuid popcnt', 'or', 'ADD64rm', '[(', 'rep movsb byte ptr [rdi], byte ptr [rsi]',
+    'vcmpltps %ymm0, %ymm1, %ymm2'];
   const seen = queries.map((query) => {
     enter('query', query);
     return `${query} -> ${text('.body .name')}; ${count('.body .row')}`;

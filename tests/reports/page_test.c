@@ -94,7 +94,8 @@ static void works_in_a_browser(void)
 static char *create_two_of_each(void)
 {
     static const char names[] =
-        "WITH given (form, isa) AS (VALUES ('jnz rel8', 'I86'), ('jnz rel8 [taken]', 'I86'), "
+        "WITH given (form, isa) AS (VALUES ('jnz rel8', 'I86'), ('vcmpps ymm, ymm, ymm, imm8', "
+        "'AVX'), ('jnz rel8 [taken]', 'I86'), "
         "('shl r32, cl', 'I86'), ('shl r32, imm8', 'I86'), ('shl r32, 1', 'I86'), "
         "('movzx r32, m8', 'I86'), ('movzx r32, m16', 'I86'), ('mov r64, m64', 'I86'), "
         "('mov r64, m64 [base+index*scale+disp8]', 'I86'), ('or r64, r64', 'I86'), "
@@ -160,6 +161,8 @@ static void answers_a_newcomer(void)
         "or -&gt; or r64, r64;",
         "ADD64rm -&gt; add r64, m64;",
         "[( -&gt; undefined; 0\n",
+        "byte ptr [rsi] -&gt; rep movsb; 1\n",
+        "%ymm2 -&gt; vcmpps ymm, ymm, ymm, imm8; 1\n",
         "AVX2 has its gathers: true\n",
         "why: uops≤1unstable: no blocker|no run has measured it\n",
         "bound: only a longer chain",

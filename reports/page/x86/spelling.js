@@ -10,6 +10,8 @@ const FORM_PARTS = /^((?:\{evex\} |lock |rep[a-z]* )*)(\S*) ?(.*?)((?: \[.*\])?)
 const MARKS = /\{(?:evex|k|z|er|sae)\}|\b(?:lock|rep[a-z]*)(?= )/g;
 const SUFFIX_BITS = {b: 8, w: 16, l: 32, q: 64};
 const POINTER_BITS = {byte: 8, word: 16, dword: 32, qword: 64, tbyte: 80, xmmword: 128, ymmword: 256, zmmword: 512};
+/** Compilers write a comparison's immediate into its mnemonic. */
+const PREDICATE = /(?<=^v?p?cmp)(n?(eq|lt|le|ge|gt)|(un)?ord)(?=[ps][sdh]$|u?[bwdq]$)/;
 const ATT_MNEMONICS = {cbtw: 'cbw', cwtl: 'cwde', cltq: 'cdqe', cwtd: 'cwd', cltd: 'cdq', cqto: 'cqo', movslq: 'movsxd'};
 
 /** @type {Array<[RegExp, string]>} what an operand may be called in a form's name, besides what was typed */
@@ -90,18 +92,20 @@ function readInstruction(typed, unalias) {
   const text = respellUopsName(typed.replace(/[#;].*/, '').trim()).replace(/\{%?k\d\}/, '{k}').replace(/\{r[nduz]-sae\}/, '{er}')
     .replace(/^rep\w*/, unalias);
   const [, word, rest] = text.replace(MARKS, '').trim().match(/^([^\s%$[(]*)\s*(.*)$/);
-  const [, bracket] = rest.match(/\b(?:m\d*|rel\d+) \[([a-z+*\d]*)\]$/) ?? [];
+  const [, bracket] = rest.match(/\b(?:m\d*|(?:r|rel|imm)\d+|\w+bcst) \[([a-z+*\d]*)\]$/) ?? [];
   const operands = (bracket ? rest.replace(/ \[[^[]*$/, '') : rest).split(/,(?![^(]*\))/).map((part) => part.trim()).filter(Boolean);
-  if (/[%$]/.test(text)) operands.reverse();
+  const isAtt = /[%$]/.test(text);
+  if (isAtt) operands.reverse();
   const [, extension, from] = word.match(/^mov([sz])([bw])[wlq]$/) ?? [];
-  const suffix = /^(v|p[^ou]|f)|[sp][sd]$/.test(word) || /mm\d/.test(rest) ? '' : word.at(-1);
+  // These end in a letter that is no size.
+  const suffix = /^(v|p[^ou]|f)|[sp][sd]$|^(sub|sbb|shl|sal|rol|rcl|i?mul|call|set.|cmov.)$/.test(word) || /mm\d/.test(rest) ? '' : word.at(-1);
   const hasSuffix = Object.hasOwn(SUFFIX_BITS, suffix);
+  const memoryBits = isAtt && hasSuffix ? SUFFIX_BITS[word === 'movslq' ? 'l' : from ?? suffix] : null;
   const address = operands.find(isAddress);
   return {
     mnemonics: [word, extension ? `mov${extension}x` : Object.hasOwn(ATT_MNEMONICS, word) && ATT_MNEMONICS[word],
-      hasSuffix && word.slice(0, -1)].filter(Boolean).map(unalias),
-    operands: operands.map((operand) => readOperand(operand, /%/.test(text) && /^mov[sz][bw]|^(?!lea).*[^u][bwlq]$/.test(word) && hasSuffix ?
-      SUFFIX_BITS[word === 'movslq' ? 'l' : from ?? suffix] : null)),
+      hasSuffix && word.slice(0, -1), word.replace(PREDICATE, '')].filter(Boolean).map(unalias),
+    operands: operands.map((operand) => readOperand(operand, memoryBits)),
     marks: text.match(MARKS) ?? [],
     shape: bracket ?? (address ? addressShape(address) : ''),
   };
