@@ -140,7 +140,10 @@ void machine_load_checked(struct machine *machine, struct database *database, in
     machine->slot_cycles = database_real(database, "machine/slot_cycles", VALUES(run_id));
     struct query *rows = database_query(database, "machine/checked_forms", VALUES(run_id));
     while (query_next(rows)) {
-        const char *name = query_text(rows, 0);
+        enum {
+            NAME
+        };
+        const char *name = query_text(rows, NAME);
         const uint32_t *index = lookup_find(&machine->names, key_of(name));
         struct machine_form *form =
             index ? machine->forms.items[*index] : add_form(machine, name, new_form(name));

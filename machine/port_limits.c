@@ -136,10 +136,11 @@ static void add_unit(struct workspace *workspace)
         workspace_add_limit(workspace, units[i]);
 }
 
+/* What stores cost in real code follows from their addresses, and needs no friction. */
 void ports_add_limits(struct workspace *workspace)
 {
     double stores = 0;
-    for (size_t i = 0; i < workspace->body->count; i++)
+    for (size_t i = 0; i < workspace->body->count && workspace->body->is_unordered; i++)
         stores +=
             workspace->body->instructions[i].form && workspace->body->instructions[i].form->stores;
     add_ports(workspace, stores);

@@ -121,36 +121,59 @@ static void read_latencies(struct database *database, struct machine_form *form,
         form->is_idiom && database_integer(database, "machine/idiom_needs_ports", VALUES(id));
 }
 
-struct machine_form *read_form(const struct machine *machine, const char *name)
+enum figure {
+    FOR_THROUGHPUT,
+    FOR_PORTS,
+    FOR_LATENCIES,
+    FIGURES,
+};
+
+/* Gives the row of `forms` that speaks for each figure, or leaves 0. */
+static void choose_sources(const struct machine *machine, const char *name, int64_t ids[FIGURES])
 {
     enum {
-        FOR_THROUGHPUT,
-        FOR_PORTS,
-        FOR_LATENCIES,
-        FIGURES
+        ID,
+        FIRST_RANK,
+        RECENCY = FIRST_RANK + FIGURES
     };
+    double ranks[FIGURES] = {-1, -1, -1};
+    double recencies[FIGURES] = {0};
+    struct query *rows =
+        database_query(machine->database, "machine/sources", VALUES(machine->run_id, name));
+    while (query_next(rows)) {
+        for (int i = 0; i < FIGURES; i++) {
+            double rank = query_real(rows, FIRST_RANK + i);
+            if (rank > ranks[i] || (rank == ranks[i] && query_real(rows, RECENCY) > recencies[i])) {
+                ids[i] = query_integer(rows, ID);
+                ranks[i] = rank;
+                recencies[i] = query_real(rows, RECENCY);
+            }
+        }
+    }
+}
+
+static struct machine_form *read_figures(const struct machine *machine, const char *name)
+{
     enum {
         ENCODING,
         IS_TRAPPED
     };
     struct database *database = machine->database;
     int64_t ids[FIGURES] = {0};
-    struct query *rows = database_query(database, "machine/sources", VALUES(machine->run_id, name));
-    while (query_next(rows))
-        for (int i = 0; i < FIGURES; i++)
-            ids[i] = query_integer(rows, i);
+    choose_sources(machine, name, ids);
     if (!ids[FOR_THROUGHPUT] && !ids[FOR_PORTS] && !ids[FOR_LATENCIES])
         return NULL;
     struct machine_form *form = new_form(name);
     read_throughputs(database, form, ids[FOR_THROUGHPUT]);
-    for (rows = database_query(database, "machine/ports", VALUES(ids[FOR_PORTS]));
+    for (struct query *rows = database_query(database, "machine/ports", VALUES(ids[FOR_PORTS]));
          query_next(rows);)
         read_port_row(machine, form, rows);
     if (!form->has_ports)
         form->demand_count = 0;
     if (!form->id)
         form->id = ids[FOR_THROUGHPUT] ? ids[FOR_THROUGHPUT] : ids[FOR_LATENCIES];
-    for (rows = database_query(database, "machine/traits", VALUES(form->id)); query_next(rows);) {
+    for (struct query *rows = database_query(database, "machine/traits", VALUES(form->id));
+         query_next(rows);) {
         text_copy(form->encoding, sizeof form->encoding, query_text_or(rows, ENCODING, ""));
         form->is_trapped = query_integer(rows, IS_TRAPPED);
     }
@@ -160,4 +183,16 @@ struct machine_form *read_form(const struct machine *machine, const char *name)
     free(form->name);
     free(form);
     return NULL;
+}
+
+/* One query stays open meanwhile, so that the others need not each lock the file. */
+struct machine_form *read_form(const struct machine *machine, const char *name)
+{
+    struct query *holder =
+        database_query(machine->database, "machine/cpu", VALUES(machine->run_id));
+    if (!query_next(holder))
+        return NULL;
+    struct machine_form *form = read_figures(machine, name);
+    query_end(holder);
+    return form;
 }

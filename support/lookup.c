@@ -8,13 +8,20 @@ enum {
     FIRST_CAPACITY = 1024,
 };
 
-/* FNV-1a. */
+/* A word at a time, since most keys are addresses. */
 static uint32_t hash_of(struct bytes key)
 {
-    uint32_t hash = 2166136261U;
-    for (size_t i = 0; i < key.size; i++)
-        hash = (hash ^ key.data[i]) * 16777619U;
-    return hash;
+    const uint64_t odd = 0x9e3779b97f4a7c15;
+    uint64_t hash = key.size;
+    size_t at = 0;
+    for (uint64_t word = 0; at + sizeof word <= key.size; at += sizeof word) {
+        memcpy(&word, key.data + at, sizeof word);
+        hash = (hash ^ word) * odd;
+        hash ^= hash >> 32;
+    }
+    for (; at < key.size; at++)
+        hash = (hash ^ key.data[at]) * odd;
+    return (uint32_t)(hash * odd >> 32);
 }
 
 const uint32_t *lookup_find(const struct lookup *lookup, struct bytes key)

@@ -32,6 +32,11 @@ static enum register_file file_of(ZydisRegister name)
 
 static uint8_t number_of(ZydisRegister name)
 {
+    /* The usual ones at once, since Zydis searches its classes. */
+    if (name >= ZYDIS_REGISTER_RAX && name <= ZYDIS_REGISTER_R15)
+        return (uint8_t)(name - ZYDIS_REGISTER_RAX);
+    if (name >= ZYDIS_REGISTER_EAX && name <= ZYDIS_REGISTER_R15D)
+        return (uint8_t)(name - ZYDIS_REGISTER_EAX);
     if (file_of(name) == FILE_GPR)
         name = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name);
     return (uint8_t)ZydisRegisterGetId(name);

@@ -3,7 +3,6 @@
 
 #include "support/text.h"
 
-#include <stdio.h>
 #include <string.h>
 
 static void append(struct form *form, const char *text)
@@ -14,9 +13,12 @@ static void append(struct form *form, const char *text)
 
 static void append_sized(struct form *form, const char *kind, unsigned bits)
 {
-    char text[24];
-    snprintf(text, sizeof text, "%s%u", kind, bits);
-    append(form, bits > 0 ? text : kind);
+    char digits[12] = "";
+    char *first = &digits[sizeof digits - 1];
+    for (; bits > 0; bits /= 10)
+        *--first = (char)('0' + bits % 10);
+    append(form, kind);
+    append(form, first);
 }
 
 static const char *vector_name(unsigned bits)

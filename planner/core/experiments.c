@@ -71,11 +71,15 @@ static void begin_fact(struct plan *plan, const struct family *family, struct co
 
 static void add_wanted_points(struct plan *plan, struct core_point point, unsigned pass)
 {
+    enum {
+        IS_BASELINE,
+        X
+    };
     struct query *wanted =
         database_query(plan->database, "core/wanted", VALUES(plan->run_id, point.fact->name, pass));
     while (query_next(wanted)) {
-        point.is_baseline = query_integer(wanted, 0);
-        point.x = (unsigned)query_integer(wanted, 1);
+        point.is_baseline = query_integer(wanted, IS_BASELINE);
+        point.x = (unsigned)query_integer(wanted, X);
         add_job(plan, point);
     }
 }

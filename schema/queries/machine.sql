@@ -61,22 +61,19 @@ SELECT uarch, cpu_label FROM runs WHERE id = ?1;
 SELECT encoding, trapped NOTNULL FROM forms WHERE id = ?1;
 
 -- name: sources
--- The rows of `forms` that give the throughput, the ports and the latencies of form ?2: run ?1's, or
--- else those of the newest sweep of that CPU that has the figure. A settled figure comes first.
-WITH candidates AS MATERIALIZED (
-    SELECT results.*, row_number() OVER (ORDER BY runs.id != ?1, runs.started_at DESC) AS place
-    FROM forms
-    CROSS JOIN runs ON runs.id = forms.run_id
-    CROSS JOIN runs AS own ON own.id = ?1
-    CROSS JOIN form_results AS results ON form_id = forms.id
-    WHERE form = ?2 AND runs.kind = 'sweep'
-      AND (runs.cpu_signature, runs.cpu_model) = (own.cpu_signature, own.cpu_model)
-)
-SELECT (SELECT form_id FROM candidates WHERE throughput NOTNULL
-        ORDER BY throughput_status IS NOT 'ok', place),
-       (SELECT form_id FROM candidates WHERE ports_status NOTNULL ORDER BY ports ISNULL, uops ISNULL, place),
-       (SELECT form_id FROM candidates WHERE latency_status NOTNULL
-        ORDER BY latency_min ISNULL, latency_status != 'ok', place);
+-- The rows of form ?2 in the sweeps of run ?1's CPU, with a rank for its throughput, its ports and its
+-- latencies, which is NULL without that figure. Among equals the last column decides: run ?1, or the newest.
+SELECT form_id,
+       iif(throughput NOTNULL, throughput_status IS 'ok', NULL),
+       iif(ports_status NOTNULL, 2 * (ports NOTNULL) + (uops NOTNULL), NULL),
+       iif(latency_status NOTNULL, 2 * (latency_min NOTNULL) + (latency_status = 'ok'), NULL),
+       iif(runs.id = ?1, 9e999, julianday(runs.started_at))
+FROM forms
+CROSS JOIN runs ON runs.id = forms.run_id
+CROSS JOIN runs AS own ON own.id = ?1
+CROSS JOIN form_results ON form_id = forms.id
+WHERE form = ?2 AND runs.kind = 'sweep'
+  AND (runs.cpu_signature, runs.cpu_model) = (own.cpu_signature, own.cpu_model);
 
 -- name: throughputs
 SELECT data, cycles, quality = 'good' FROM form_throughputs WHERE form_id = ?1;
