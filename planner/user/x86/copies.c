@@ -5,6 +5,7 @@
 #include "planner/user/x86/glue.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <sys/param.h>
 
 enum {
@@ -139,6 +140,16 @@ static uint32_t append_rewind(struct stage *stage, struct buffer *code)
     return instructions;
 }
 
+static void note_rewind(struct user_snippet *snippet, uint32_t added, uint32_t period)
+{
+    char passes[32] = "pass";
+    if (period > 1)
+        snprintf(passes, sizeof passes, "%u passes", period);
+    user_snippet_add_note(snippet,
+                          "includes %u instruction%s in every %s to wind its addresses back", added,
+                          added == 1 ? "" : "s", passes);
+}
+
 bool copies_lay_out(struct stage *stage, uint32_t wanted, uint32_t period, uint32_t instructions)
 {
     struct user_snippet *snippet = stage->snippet;
@@ -157,9 +168,7 @@ bool copies_lay_out(struct stage *stage, uint32_t wanted, uint32_t period, uint3
             buffer_append(&snippet->body, rewind.data, rewind.size);
     }
     if (added * NOTABLE_SHARE > period * instructions && snippet->shape != SNIPPET_CALL)
-        user_snippet_add_note(
-            snippet, "includes %u instruction%s in every %u pass%s that wind%s its addresses back",
-            added, added == 1 ? "" : "s", period, period == 1 ? "" : "es", added == 1 ? "s" : "");
+        note_rewind(snippet, added, period);
     const struct survey *survey = &stage->survey;
     if (!survey->branches && !survey->is_opaque && !survey->counts_in_rcx)
         snippet->code.body_instructions = snippet->copies * instructions + made * added;
