@@ -12,6 +12,19 @@ enum {
     TEXT_WIDTH = 100,
 };
 
+/* The columns of compare/brief_findings and compare/ranks. */
+enum brief_column {
+    BRIEF_FIGURES,
+    BRIEF_CAUSE,
+};
+
+enum rank_column {
+    RANK_MODEL,
+    RANK_NUMBER,
+    RANK_METRIC,
+    RANK_IS_OF_SEVERAL_MODELS,
+};
+
 static void print_lines(FILE *stream, struct query *query)
 {
     struct buffer line = {0};
@@ -40,10 +53,10 @@ static void print_findings(struct database *database, int64_t model_id, int64_t 
         if (!has_any)
             print_lines(stdout, database_query(database, "compare/legend", VALUES(model_id)));
         buffer_clear(&figures);
-        buffer_append_printable(&figures, query_text_or(findings, 0, ""));
+        buffer_append_printable(&figures, query_text_or(findings, BRIEF_FIGURES, ""));
         buffer_append_byte(&figures, '\n');
-        buffer_append_wrapped(&figures, query_text_or(findings, 1, ""), "      ", "      ",
-                              TEXT_WIDTH);
+        buffer_append_wrapped(&figures, query_text_or(findings, BRIEF_CAUSE, ""), "      ",
+                              "      ", TEXT_WIDTH);
         fputs(buffer_text(&figures), stdout);
     }
     buffer_free(&figures);
@@ -93,13 +106,13 @@ static bool write_reproducers(struct database *database, const char *folder, int
     struct buffer path = {0};
     struct query *findings = database_query(database, "compare/ranks", VALUES(top));
     while (ok && query_next(findings)) {
-        int64_t model_id = query_integer(findings, 0);
-        int64_t rank = query_integer(findings, 1);
+        int64_t model_id = query_integer(findings, RANK_MODEL);
+        int64_t rank = query_integer(findings, RANK_NUMBER);
         buffer_clear(&path);
         buffer_printf(&path, "%s/", folder);
-        if (query_integer(findings, 3))
+        if (query_integer(findings, RANK_IS_OF_SEVERAL_MODELS))
             buffer_printf(&path, "model%lld-", (long long)model_id);
-        buffer_printf(&path, "%04lld-%s.c", (long long)rank, query_text(findings, 2));
+        buffer_printf(&path, "%04lld-%s.c", (long long)rank, query_text(findings, RANK_METRIC));
         struct output_file file;
         ok = output_file_open(&file, buffer_text(&path), error);
         if (ok) {

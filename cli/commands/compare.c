@@ -152,6 +152,12 @@ static const struct syntax syntax = {
                    "differences by what they cost real code.",
     .groups = {&own_options, &database_options, &run_options, &format_options, &host_options}};
 
+/* The columns of model/cpus. */
+enum cpu_column {
+    CPU_ID,
+    CPU_UARCH,
+};
+
 struct cpu {
     int64_t id;
     char uarch[64];
@@ -184,7 +190,7 @@ static bool compare_one(struct database *database, const struct request *request
     work.label = request->label ? request->label : buffer_text(&label);
     work.is_label_chosen = request->label != NULL;
     work.changed_by = changed ? basename(changed) : NULL;
-    work.is_replaced = change->td != NULL;
+    work.td = change->td;
     int64_t id = comparison_run(database, &work, error);
     if (id) {
         database_execute(database, "compare/show", VALUES(id));
@@ -202,8 +208,8 @@ static bool compare_all(struct database *database, const struct request *request
     struct query *rows = database_query(database, "model/cpus", NO_VALUES);
     while (query_next(rows)) {
         struct cpu *cpu = ARRAY_PUSH(&cpus);
-        cpu->id = query_integer(rows, 0);
-        text_copy(cpu->uarch, sizeof cpu->uarch, query_text(rows, 1));
+        cpu->id = query_integer(rows, CPU_ID);
+        text_copy(cpu->uarch, sizeof cpu->uarch, query_text(rows, CPU_UARCH));
     }
     bool ok = database_check(database, error);
     ARRAY_EACH(cpu, &cpus) {

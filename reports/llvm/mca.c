@@ -22,6 +22,29 @@ enum {
     LONG_RUN = 140,
     FIRST_THAT_SKIPS = 19,
     FIRST_WITH_GROUPS = 22,
+    FIRST_THAT_SETS_LATENCIES = 22,
+    SLOWER_THAN_ANY_ADVANCE = 32,
+};
+
+/* The columns of mca/tables, mca/pressure and mca/timelines. */
+enum table_column {
+    TABLE_LATENCY,
+    TABLE_UOPS,
+    TABLE_THROUGHPUT,
+};
+
+enum pressure_column {
+    PRESSURE_INSTRUCTION,
+    PRESSURE_UNIT,
+    PRESSURE_CYCLES,
+};
+
+enum timeline_column {
+    TIMELINE_REGION,
+    TIMELINE_DISPATCHED,
+    TIMELINE_READY,
+    TIMELINE_ISSUED,
+    TIMELINE_EXECUTED,
 };
 
 static const char triple_option[] = "-mtriple=" LLVM_TRIPLE;
@@ -248,18 +271,19 @@ static bool read_tables(void *context, struct llvm_items items, const struct pro
         if (count >= items.count)
             continue;
         struct mca_snippet *snippet = &questions->snippets[items.indexes[count]];
-        snippet->latency = query_real(rows, 0);
-        snippet->uops = query_real(rows, 1);
-        snippet->throughput = query_real(rows, 2);
+        snippet->latency = query_real(rows, TABLE_LATENCY);
+        snippet->uops = query_real(rows, TABLE_UOPS);
+        snippet->throughput = query_real(rows, TABLE_THROUGHPUT);
         free(snippet->pressure);
         snippet->pressure = memory_allocate(mca->units.count + 1, sizeof *snippet->pressure);
     }
     rows = database_query(mca->json, "mca/pressure", VALUES(json));
     while (count == items.count && query_next(rows)) {
-        size_t item = (size_t)query_integer(rows, 0);
-        size_t unit = (size_t)query_integer(rows, 1);
+        size_t item = (size_t)query_integer(rows, PRESSURE_INSTRUCTION);
+        size_t unit = (size_t)query_integer(rows, PRESSURE_UNIT);
         if (item < items.count && unit < mca->units.count)
-            questions->snippets[items.indexes[item]].pressure[unit] = query_real(rows, 2);
+            questions->snippets[items.indexes[item]].pressure[unit] =
+                query_real(rows, PRESSURE_CYCLES);
     }
     return database_check(mca->json, &(struct error){0}) && count == items.count;
 }
@@ -268,6 +292,20 @@ static void write_region(void *questions, size_t index, struct buffer *input)
 {
     buffer_printf(input, "# LLVM-MCA-BEGIN\n%s\n# LLVM-MCA-END\n",
                   ((struct questions *)questions)->snippets[index].text);
+}
+
+static void write_traced_region(void *context, size_t index, struct buffer *input)
+{
+    const struct questions *questions = context;
+    const char *text = questions->snippets[index].text;
+    int first = (int)strcspn(text, "\n");
+    if (questions->mca->llvm->major < FIRST_THAT_SETS_LATENCIES)
+        write_region(context, index, input);
+    else
+        buffer_printf(
+            input,
+            "# LLVM-MCA-BEGIN\n# LLVM-MCA-LATENCY %d\n%.*s\n# LLVM-MCA-LATENCY%s\n# LLVM-MCA-END\n",
+            SLOWER_THAN_ANY_ADVANCE, first, text, text + first);
 }
 
 static bool read_timelines(void *context, struct llvm_items items, const struct program *program)
@@ -282,11 +320,13 @@ static bool read_timelines(void *context, struct llvm_items items, const struct 
         database_query(json, "mca/timelines", VALUES(buffer_text(&program->output)));
     size_t regions = 0;
     while (query_next(rows)) {
-        regions = (size_t)query_integer(rows, 0) + 1;
+        regions = (size_t)query_integer(rows, TIMELINE_REGION) + 1;
         if (regions <= items.count)
             *ARRAY_PUSH(&questions->snippets[items.indexes[regions - 1]].timings) =
-                (struct mca_timing){(int)query_integer(rows, 1), (int)query_integer(rows, 2),
-                                    (int)query_integer(rows, 3), (int)query_integer(rows, 4)};
+                (struct mca_timing){(int)query_integer(rows, TIMELINE_DISPATCHED),
+                                    (int)query_integer(rows, TIMELINE_READY),
+                                    (int)query_integer(rows, TIMELINE_ISSUED),
+                                    (int)query_integer(rows, TIMELINE_EXECUTED)};
     }
     return database_check(json, &(struct error){0}) && regions == items.count;
 }
@@ -388,7 +428,7 @@ bool mca_trace(struct mca *mca, struct mca_snippet *snippets, size_t count, stru
         (struct questions){mca, snippets, count},
         (struct llvm_batch){.arguments = options,
                             .most_in_a_call = REGIONS_IN_A_CALL,
-                            .write = write_region,
+                            .write = write_traced_region,
                             .start_seconds = mca->start_seconds,
                             .seconds_for_a_byte = mca->start_seconds / BYTES_TRACED_IN_A_START,
                             .blame_stuck = blame_stuck,

@@ -58,7 +58,8 @@ bool mca_read_buffers(const struct mca *mca, struct mca_buffers *buffers, struct
 
 /* The model's tables, for snippets of one instruction. */
 bool mca_describe(struct mca *mca, struct mca_snippet *snippets, size_t count, struct error *error);
-/* Simulates each snippet once, with no limit on dispatch. */
+/* Simulates each snippet once, with no limit on dispatch. From LLVM 22 on, its first instruction
+ * takes longer than any ReadAdvance, whatever the model says. */
 bool mca_trace(struct mca *mca, struct mca_snippet *snippets, size_t count, struct error *error);
 /* Simulates each snippet as a loop. Its cycles are of the steady state, without the pipeline's
  * fill. */

@@ -16,6 +16,7 @@ enum column {
     FORM,
     METRIC,
     MODELLED,
+    CPU,
     COLUMN_COUNT,
 };
 
@@ -29,7 +30,7 @@ struct reading {
 
 static void read_header(struct reading *reading, const text_list *cells)
 {
-    static const char *const names[] = {"form", "metric", "modelled"};
+    static const char *const names[] = {"form", "metric", "modelled", "cpu"};
     for (size_t column = 0; column < COLUMN_COUNT; column++) {
         reading->columns[column] = SIZE_MAX;
         for (size_t i = cells->count; i-- > 0;)
@@ -61,11 +62,12 @@ static void read_row(void *context, const text_list *cells)
     aliases_normalise(&name, form);
     reading->has_failed =
         !database_execute(reading->database, "compare/accept",
-                          VALUES(buffer_text(&name), metric, cell(reading, cells, MODELLED)));
+                          VALUES(buffer_text(&name), metric, cell(reading, cells, MODELLED),
+                                 cell(reading, cells, CPU)));
     if (reading->has_failed && database_check(reading->database, reading->error))
         error_set(reading->error,
-                  "%s: the row for `%s` has the metric `%s`, not latency, throughput, uops or "
-                  "ports; a form's name needs quotes if it holds the separator",
+                  "%s: the row for `%s` has the metric `%s`, which is not one of compare's; a "
+                  "form's name needs quotes if it holds the separator",
                   reading->path, form, metric);
     buffer_free(&name);
 }

@@ -314,9 +314,11 @@ static void store_finding(const struct faults *faults, const struct finding *fin
     buffer_free(&cause);
     for (const struct fault *fault = finding->faults; fault < finding->faults + finding->count;
          fault++)
-        database_execute(evidence->database, "causes/add_fault",
-                         VALUES(fault->suspect->id, metric_names[fault->metric],
-                                aspect_names[fault->aspect], fault->operand, fault->change, rank));
+        database_execute(
+            evidence->database, "causes/add_fault",
+            VALUES(fault->suspect->id, metric_names[fault->metric], aspect_names[fault->aspect],
+                   fault->operand, fault->change, rank, value_text_or_null(fault->pair),
+                   *fault->pair ? fault->measured : NAN, *fault->pair ? fault->modelled : NAN));
 }
 
 void causes_store(const struct evidence *evidence)

@@ -1,5 +1,6 @@
 #include "reports/model/comparison.h"
 
+#include "reports/llvm/sources.h"
 #include "reports/model/causes.h"
 #include "reports/model/facts.h"
 #include "reports/model/latencies.h"
@@ -7,6 +8,12 @@
 #include "reports/usage/usage.h"
 #include "reports/x86/origin.h"
 #include "schema/query.h"
+
+/* The columns of model/namesakes. */
+enum column {
+    NAMESAKE_ID,
+    NAMESAKE_ANSWERS_OTHERWISE,
+};
 
 struct comparison {
     struct database *database;
@@ -33,6 +40,11 @@ static void write_note(struct buffer *note, const struct comparison *work)
                           "differ, the remedy is a model of its own.",
                           work->origin.file, work->origin.cpu, uarch);
     }
+    if (database_integer(work->database, "model/mixes_unrecorded_ssbd", VALUES(work->request->cpu)))
+        buffer_printf(note,
+                      "%sSome figures are of runs that did not record whether Speculative Store "
+                      "Bypass Disable was on.",
+                      note->size > 0 ? " " : "");
 }
 
 static void add_model(struct comparison *work)
@@ -55,8 +67,9 @@ static bool take_label(const struct comparison *work, const char *label)
     bool is_free = true;
     struct query *rows = database_query(work->database, "model/namesakes", VALUES(work->id, label));
     while (query_next(rows)) {
-        *ARRAY_PUSH(&namesakes) = query_integer(rows, 0);
-        is_free &= work->request->is_label_chosen || !query_integer(rows, 1);
+        *ARRAY_PUSH(&namesakes) = query_integer(rows, NAMESAKE_ID);
+        is_free &=
+            work->request->is_label_chosen || !query_integer(rows, NAMESAKE_ANSWERS_OTHERWISE);
     }
     ARRAY_EACH(id, &namesakes)
         if (is_free)
@@ -104,7 +117,7 @@ static void store(struct comparison *work)
 static void find_origin(struct comparison *work)
 {
     const struct comparison_request *request = work->request;
-    if (request->is_replaced)
+    if (request->td)
         text_copy(work->origin.file, sizeof work->origin.file, request->changed_by);
     else
         work->origin = origin_of_model(&work->mca.units);
@@ -121,7 +134,9 @@ static bool gather(struct comparison *work, struct error *error)
     if (!mca_open(&work->mca, request->llvm, request->mcpu, error))
         return false;
     find_origin(work);
-    if (!facts_read(&work->facts, &work->mca, work->origin.file, error) ||
+    struct path built =
+        path_join(path_join(request->llvm->directory, LLVM_BACKEND).text, work->origin.file);
+    if (!facts_read(&work->facts, &work->mca, request->td ? request->td : built.text, error) ||
         !subjects_describe(&work->subjects, database, request->cpu, &work->mca, request->mcpu,
                            error))
         return false;

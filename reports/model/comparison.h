@@ -14,7 +14,7 @@ struct comparison_request {
     const char *label;
     bool is_label_chosen;
     const char *changed_by; /* the name of the user's file that changed the model, or NULL */
-    bool is_replaced;       /* that file is the whole model */
+    const char *td;         /* that file's path, if it is the whole model */
     struct census *census;  /* of the user's code; if empty, it gets the installed programs */
     const char *usage;      /* says what it counts */
 };

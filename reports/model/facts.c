@@ -6,26 +6,23 @@
 
 #include <string.h>
 
-/* llvm-mca has no use for this figure, but a model that opsweep built has its sources beside it. */
-static double read_mispredict_penalty(const struct llvm *llvm, const char *file)
+/* llvm-mca has no use for this figure, and so does not show it. */
+static double read_mispredict_penalty(const char *path)
 {
     static const char field[] = "let MispredictPenalty = ";
-    struct buffer path = {0};
     struct buffer text = {0};
-    buffer_printf(&path, "%s/" LLVM_BACKEND "/%s", llvm->directory, file);
-    file_read(buffer_text(&path), LLVM_LARGEST_SOURCE, &text, &(struct error){0});
+    file_read(path, LLVM_LARGEST_SOURCE, &text, &(struct error){0});
     const char *found = strstr(buffer_text(&text), field);
     double penalty = found ? strtod(found + strlen(field), NULL) : 0;
-    buffer_free(&path);
     buffer_free(&text);
     return penalty > 0 ? penalty : NAN;
 }
 
-bool facts_read(struct model_facts *facts, const struct mca *mca, const char *file,
+bool facts_read(struct model_facts *facts, const struct mca *mca, const char *path,
                 struct error *error)
 {
     facts->dispatch_width = mca->dispatch_width;
-    facts->mispredict_penalty = read_mispredict_penalty(mca->llvm, file);
+    facts->mispredict_penalty = read_mispredict_penalty(path);
     return mca_read_buffers(mca, &facts->buffers, error);
 }
 

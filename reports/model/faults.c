@@ -84,9 +84,11 @@ size_t faults_elimination(struct faults *faults, const struct suspect *suspect)
     size_t cause =
         faults_cause(faults, "elimination %g %d", figure->measured, suspect->form.vector_bits > 0);
     faults->causes.items[cause].is_general = true;
-    faults_claim(faults, cause, suspect, "%s",
-                 figure->measured > 0 ? "executes register moves by @, which the CPU eliminates"
-                                      : "eliminates register moves by @, which the CPU executes");
+    faults_claim(
+        faults, cause, suspect, "%s",
+        figure->measured > 0
+            ? "executes register moves by @, which the CPU eliminates"
+            : "lets @ take no time, as an eliminated move does, which is not so on the CPU");
     return cause;
 }
 
@@ -128,8 +130,11 @@ static void add_suspect(struct faults *faults, const struct query *row, size_t i
                                 .same_register_share = query_real(row, SAME_REGISTER_SHARE)};
     if (!form_decode(&suspect->form, buffer_bytes(&subjects->codes[index].bytes)))
         suspect->form = (struct form){.mnemonic = "an unknown instruction", .category = ""};
-    for (size_t i = 0; i < suspect->form.operand_count; i++)
-        suspect->has_memory |= suspect->form.operands[i].kind == OPERAND_MEMORY;
+    for (size_t i = 0; i < suspect->form.operand_count; i++) {
+        const struct operand *operand = &suspect->form.operands[i];
+        suspect->has_memory |= operand->kind == OPERAND_MEMORY;
+        suspect->stores |= operand->kind == OPERAND_MEMORY && operand->writes;
+    }
     for (size_t unit = 0; unit < MIN(faults->evidence->match->units->count, MOST_PORTS); unit++)
         suspect->units |= (uint64_t)(suspect->table->pressure[unit] > 0) << unit;
     suspect->units &= ~memory_units;
@@ -171,7 +176,9 @@ static size_t idiom_cause(struct faults *faults, const struct suspect *suspect, 
 static size_t false_dependency_cause(struct faults *faults, const struct suspect *suspect,
                                      bool is_real)
 {
-    size_t cause = faults_cause(faults, "false dependency %d %" PRIx64, is_real, suspect->units);
+    const char *mnemonic = suspect->form.mnemonic;
+    size_t cause = faults_cause(faults, "false dependency %d %.*s", is_real,
+                                origin_family_length(mnemonic), mnemonic);
     faults->causes.items[cause].file =
         is_real ? ORIGIN_OF_FALSE_DEPENDENCIES : origin_of_opcode(&suspect->form);
     faults_claim(faults, cause, suspect, "%s",

@@ -53,7 +53,7 @@ struct suspect {
     const struct subject_row *row;
     const struct mca_snippet *table;
     struct form form;
-    bool has_memory;
+    bool has_memory, stores;
     uint64_t units; /* that the model gives it, but for those that serve memory */
     double share, same_register_share;
     struct figure {
@@ -71,6 +71,8 @@ struct fault {
     double error; /* the cycles by which it misjudges real code, each time the form runs */
     char operand[32];
     size_t cause;
+    char pair[64];             /* that shows a fault of a latency, as `op2 -> op1`; or empty */
+    double measured, modelled; /* of that pair */
 };
 
 struct cause {

@@ -18,12 +18,19 @@ enum column {
     ENCODING = IS_FALSE_DEPENDENCY,
 };
 
+/* Of a form that loads: whether the source should have a ReadAdvance. */
+enum expectation {
+    NO_EXPECTATION,
+    EXPECTS_ADVANCE,
+    EXPECTS_NO_ADVANCE,
+};
+
 struct planned_pair {
     int64_t pair_id;
     size_t probe, consumer;
     int source_file, destination_file;
     const char *tuning_flag;
-    bool is_beside_load; /* its source is a register of a form that also loads */
+    enum expectation expectation;
 };
 
 /* A pair whose sources are one register. */
@@ -119,6 +126,14 @@ static struct probe_end find_end(struct latency_plan *plan, const struct query *
     return (struct probe_end){name, position};
 }
 
+/* Masked forms are too many to ask about, and their definitions are known to be at fault. */
+static enum expectation expectation_of(const struct form *form, const char *source)
+{
+    if (!form_explicit_address(form) || origin_is_masked(form))
+        return NO_EXPECTATION;
+    return strchr(source, '.') ? EXPECTS_NO_ADVANCE : EXPECTS_ADVANCE;
+}
+
 /* One probe for each source. The query keeps a source's pairs together. */
 static void plan_form(struct latency_plan *plan, struct query *pairs, const struct form *form,
                       const struct llvm_instruction *instruction)
@@ -145,8 +160,7 @@ static void plan_form(struct latency_plan *plan, struct query *pairs, const stru
                 .tuning_flag = query_integer(pairs, IS_FALSE_DEPENDENCY)
                                    ? origin_false_dependency_flag(form->mnemonic)
                                    : NULL,
-                .is_beside_load =
-                    form_explicit_address(form) && !origin_is_masked(form) && !strchr(source, '.')};
+                .expectation = expectation_of(form, source)};
     }
     end_probe(plan, form, instruction);
 }
@@ -221,15 +235,21 @@ static bool plan_idioms(struct latency_plan *plan)
     return ok;
 }
 
-/* A register that waits for the load in the generic model too lacks its ReadAdvance in the
- * instruction's own definition. */
+static bool defies(const struct mca_snippet *probe, enum expectation expectation)
+{
+    return expectation != NO_EXPECTATION && !probe->problem && probe->timings.count > 0 &&
+           probe_waits_for_source(probe) == (expectation == EXPECTS_ADVANCE);
+}
+
+/* A ReadAdvance that is wrong in the generic model too is so in the instruction's own definition.
+ */
 static bool ask_generic_model(struct latency_plan *plan)
 {
     plan->generic_probes = memory_allocate(plan->probes.count + 1, sizeof *plan->generic_probes);
     ARRAY_EACH(pair, &plan->pairs) {
         const struct mca_snippet *probe = &plan->probes.items[pair->probe];
         struct mca_snippet *generic = &plan->generic_probes[pair->probe];
-        if (pair->is_beside_load && !generic->text && probe_waits_for_source(probe))
+        if (!generic->text && defies(probe, pair->expectation))
             generic->text = text_duplicate(probe->text);
     }
     struct mca generic = mca_for_cpu(plan->mca, ORIGIN_GENERIC_CPU);
@@ -277,7 +297,7 @@ static void store(const struct latency_plan *plan, const struct subjects *subjec
             database, "model/add_simulated",
             VALUES(pair->pair_id, probe->problem ? NAN : probe_latency(probe, pair->consumer),
                    probe->problem, pair->source_file, pair->destination_file, pair->tuning_flag,
-                   probe_waits_for_source(&plan->generic_probes[pair->probe])));
+                   defies(&plan->generic_probes[pair->probe], pair->expectation)));
     }
     for (size_t i = 0; i < subjects->count; i++)
         if (!subjects->tables[i].problem && subjects->rows[i].is_imported)

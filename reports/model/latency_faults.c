@@ -18,19 +18,26 @@ enum {
 enum column {
     SOURCE,
     DESTINATION,
+    PAIR,
     MEASURED,
     SHIFT,
     MODELLED,
     DIFFERS,
-    WAITS_IN_GENERIC,
+    IS_SO_IN_GENERIC,
+};
+
+/* The columns of causes/load_allowances. */
+enum allowance_column {
+    ALLOWANCE_VECTOR_BITS,
+    ALLOWANCE_CYCLES,
 };
 
 /* A pair whose latency can be judged. */
 struct path {
-    char source[32], destination[32];
+    char source[32], destination[32], pair[64];
     double measured, shift;
     int modelled;
-    bool differs, waits_in_generic;
+    bool differs, is_so_in_generic;
     bool is_address;
     int advance; /* that it lacks; negative for one that it should not have */
     int change;  /* that the faults found so far make */
@@ -42,6 +49,7 @@ struct diagnosis {
     int load; /* what the model allows for one of this width; 0 if that is not known */
     struct path paths[MOST_PATHS];
     size_t count;
+    size_t last_cause; /* of the faults found so far, or SIZE_MAX */
 };
 
 static bool fits(const struct path *path, int change)
@@ -62,16 +70,34 @@ static int lack_of(const struct path *path)
 }
 
 /* A chain holds about one in each group of instructions that are dispatched together. */
-static void add(struct diagnosis *work, enum aspect aspect, const char *operand, int change,
-                size_t cause)
+static void add(struct diagnosis *work, const struct path *path, enum aspect aspect,
+                const char *operand, int change, size_t cause)
 {
     struct faults *faults = work->faults;
     size_t elimination = faults_elimination(faults, work->suspect);
-    faults_add(faults,
-               (struct fault){work->suspect, METRIC_LATENCY, aspect, change,
-                              abs(change) / faults->evidence->dispatch_width,
-                              .cause = elimination == SIZE_MAX ? cause : elimination},
-               operand);
+    struct fault fault = {work->suspect,
+                          METRIC_LATENCY,
+                          aspect,
+                          change,
+                          abs(change) / faults->evidence->dispatch_width,
+                          .cause = elimination == SIZE_MAX ? cause : elimination};
+    if (path && path->differs) {
+        text_copy(fault.pair, sizeof fault.pair, path->pair);
+        fault.measured = path->measured;
+        fault.modelled = path->modelled;
+    }
+    faults_add(faults, fault, operand);
+    work->last_cause = cause;
+}
+
+/* A path that agrees needs a change only to undo that of the last fault, and so belongs to it. */
+static bool undoes(struct diagnosis *work, const struct path *path, enum aspect aspect,
+                   const char *operand, int change)
+{
+    bool is_undoing = !path->differs && work->last_cause != SIZE_MAX && path->change + change == 0;
+    if (is_undoing)
+        add(work, path, aspect, operand, change, work->last_cause);
+    return is_undoing;
 }
 
 static void claim_cycles(struct diagnosis *work, size_t cause, int change, const char *way,
@@ -96,19 +122,25 @@ static bool is_first_of_source(const struct diagnosis *work, const struct path *
     return true;
 }
 
+static const char *file_of_reads(const struct diagnosis *work, const struct path *path)
+{
+    const struct form *form = &work->suspect->form;
+    return origin_is_masked(form) || path->is_so_in_generic ? origin_of_opcode(form)
+                                                            : work->faults->evidence->file;
+}
+
 static size_t advance_cause(struct diagnosis *work, const struct path *path)
 {
     const struct suspect *suspect = work->suspect;
     struct faults *faults = work->faults;
     bool is_masked = origin_is_masked(&suspect->form);
-    const char *file = is_masked || path->waits_in_generic ? origin_of_opcode(&suspect->form)
-                                                           : faults->evidence->file;
+    const char *file = file_of_reads(work, path);
     size_t cause = faults_cause(faults, "advance %d %s", is_masked, file ? file : "");
     faults->causes.items[cause].file = file;
     faults->causes.items[cause].is_general = true;
     faults_claim(faults, cause, suspect, "lacks a ReadAdvance for %s, so they wait for the load%s",
                  is_masked ? "some operands of masked load-op forms" : "register operands of @",
-                 is_masked || path->waits_in_generic
+                 is_masked || path->is_so_in_generic
                      ? "; the instructions' own definitions leave it out, for every CPU"
                      : "");
     return cause;
@@ -123,7 +155,7 @@ static void find_missing_advances(struct diagnosis *work)
         path->advance =
             work->load > 0 && work->load <= path->modelled ? work->load : -lack_of(path);
         change_source(work, path, -path->advance);
-        add(work, ASPECT_ADVANCE, path->source, -path->advance, advance_cause(work, path));
+        add(work, path, ASPECT_ADVANCE, path->source, -path->advance, advance_cause(work, path));
     }
 }
 
@@ -137,8 +169,8 @@ static void find_misplaced_advance(struct diagnosis *work)
         if (!path->is_address || !is_first_of_source(work, path) || advance < LEAST_LOAD ||
             lack_of(path) < LEAST_LOAD)
             continue;
-        const char *file = origin_of_opcode(&suspect->form);
-        size_t cause = faults_cause(work->faults, "advance on base %s", file);
+        const char *file = file_of_reads(work, path);
+        size_t cause = faults_cause(work->faults, "advance on base %s", file ? file : "");
         work->faults->causes.items[cause].file = file;
         work->faults->causes.items[cause].is_general = true;
         faults_claim(
@@ -147,7 +179,7 @@ static void find_misplaced_advance(struct diagnosis *work)
         for (struct path *other = path; other < work->paths + work->count; other++)
             other->change += text_equal(other->source, path->source) ? advance : 0;
         path->advance = -advance;
-        add(work, ASPECT_ADVANCE, path->source, advance, cause);
+        add(work, path, ASPECT_ADVANCE, path->source, advance, cause);
     }
 }
 
@@ -162,11 +194,16 @@ static void find_common_error(struct diagnosis *work)
     int modelled = main->modelled - main->advance;
     int without_load = main->is_address && modelled > work->load ? modelled - work->load : modelled;
     bool is_plain_load = suspect->has_memory && !suspect->units;
-    size_t cause = faults_cause(work->faults, "latency %" PRIx64 " %d %d %d", suspect->units,
-                                is_plain_load, without_load, change);
-    faults_claim(work->faults, cause, suspect, "gives @ a latency of %d instead of %d", modelled,
-                 modelled + change);
-    add(work, ASPECT_LATENCY, "", change, cause);
+    size_t cause = faults_cause(work->faults, "latency %" PRIx64 " %d %d %d %d", suspect->units,
+                                is_plain_load, suspect->stores, without_load, change);
+    if (main->advance == 0)
+        faults_claim(work->faults, cause, suspect, "gives @ a latency of %d instead of %d",
+                     modelled, modelled + change);
+    else
+        faults_claim(work->faults, cause, suspect,
+                     "gives @ a latency that would still be %d too %s with the right ReadAdvance",
+                     abs(change), change > 0 ? "short" : "long");
+    add(work, main, ASPECT_LATENCY, "", change, cause);
     for (struct path *path = work->paths; path < work->paths + work->count; path++)
         path->change += change;
 }
@@ -182,7 +219,7 @@ static void find_address_error(struct diagnosis *work, const struct path *path, 
         faults_claim(work->faults, cause, suspect, "leaves the load out of the latency of @");
     else
         claim_cycles(work, cause, change, "from", "the address");
-    add(work, ASPECT_ADDRESS, "", change, cause);
+    add(work, path, ASPECT_ADDRESS, "", change, cause);
 }
 
 static void find_source_errors(struct diagnosis *work)
@@ -192,7 +229,11 @@ static void find_source_errors(struct diagnosis *work)
         int change = lack_of(path);
         if (change == 0 || !is_first_of_source(work, path))
             continue;
+        bool is_undoing = undoes(work, path, path->is_address ? ASPECT_ADDRESS : ASPECT_SOURCE,
+                                 path->is_address ? "" : path->source, change);
         change_source(work, path, change);
+        if (is_undoing)
+            continue;
         if (path->is_address) {
             find_address_error(work, path, change);
             continue;
@@ -204,7 +245,7 @@ static void find_source_errors(struct diagnosis *work)
                                                  suspect->units, path->source, change);
         claim_cycles(work, cause, change, "from",
                      is_masking ? "the mask or the merged destination" : path->source);
-        add(work, ASPECT_SOURCE, path->source, change, cause);
+        add(work, path, ASPECT_SOURCE, path->source, change, cause);
     }
 }
 
@@ -220,12 +261,13 @@ static void find_destination_errors(struct diagnosis *work)
 {
     for (struct path *path = work->paths; path < work->paths + work->count; path++) {
         int change = lack_of(path);
-        if (change == 0 || !is_first_of_destination(work, path))
+        if (change == 0 || !is_first_of_destination(work, path) ||
+            undoes(work, path, ASPECT_DESTINATION, path->destination, change))
             continue;
         size_t cause = faults_cause(work->faults, "destination %" PRIx64 " %s %d",
                                     work->suspect->units, path->destination, change);
         claim_cycles(work, cause, change, "to", path->destination);
-        add(work, ASPECT_DESTINATION, path->destination, change, cause);
+        add(work, path, ASPECT_DESTINATION, path->destination, change, cause);
     }
 }
 
@@ -239,10 +281,11 @@ static void load_paths(struct diagnosis *work)
                               .shift = query_real(pairs, SHIFT),
                               .modelled = (int)query_integer(pairs, MODELLED),
                               .differs = query_integer(pairs, DIFFERS),
-                              .waits_in_generic = query_integer(pairs, WAITS_IN_GENERIC),
+                              .is_so_in_generic = query_integer(pairs, IS_SO_IN_GENERIC),
                               .is_address = work->suspect->has_memory &&
                                             strchr(query_text(pairs, SOURCE), '.') != NULL};
         text_copy(path->source, sizeof path->source, query_text(pairs, SOURCE));
+        text_copy(path->pair, sizeof path->pair, query_text(pairs, PAIR));
         text_copy(path->destination, sizeof path->destination, query_text(pairs, DESTINATION));
     }
     query_end(pairs);
@@ -250,7 +293,7 @@ static void load_paths(struct diagnosis *work)
 
 static void diagnose(struct faults *faults, const struct suspect *suspect, int load)
 {
-    struct diagnosis work = {faults, suspect, load};
+    struct diagnosis work = {faults, suspect, load, .last_cause = SIZE_MAX};
     size_t known = faults->all.count;
     load_paths(&work);
     if (work.count > 0) {
@@ -265,7 +308,7 @@ static void diagnose(struct faults *faults, const struct suspect *suspect, int l
     size_t cause = faults_cause(faults, "pairs %" PRIx64, suspect->units);
     faults_claim(faults, cause, suspect,
                  "cannot express how the latency of @ depends on the pair of operands");
-    add(&work, ASPECT_LATENCY, "", 0, cause);
+    add(&work, NULL, ASPECT_LATENCY, "", 0, cause);
 }
 
 void latency_faults_find(struct faults *faults)
@@ -274,7 +317,8 @@ void latency_faults_find(struct faults *faults)
     struct query *widths = database_query(faults->evidence->database, "causes/load_allowances",
                                           VALUES(faults->evidence->model_id, WIDEST_VECTOR));
     while (query_next(widths))
-        loads[query_integer(widths, 0)] = (int)query_integer(widths, 1);
+        loads[query_integer(widths, ALLOWANCE_VECTOR_BITS)] =
+            (int)query_integer(widths, ALLOWANCE_CYCLES);
     ARRAY_EACH(suspect, &faults->suspects)
         if (suspect->figures[METRIC_LATENCY].differs)
             diagnose(faults, suspect,

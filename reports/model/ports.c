@@ -56,6 +56,14 @@ static double busiest_of(uint64_t ports, const double *on_ports)
     return most;
 }
 
+static bool is_apart(const struct layers *sets, const struct layer *set)
+{
+    for (const struct layer *other = sets->items; other < sets->items + sets->count; other++)
+        if (other != set && other->members & set->members)
+            return false;
+    return true;
+}
+
 /* Models express a busy divider as cycles on its port. Where the model holds a set for longer than
  * the uops need, the measured side therefore counts the time for which the unit was busy too. */
 static void count_busy_time(struct port_cycles *measured, const double *modelled)
@@ -65,8 +73,10 @@ static void count_busy_time(struct port_cycles *measured, const double *modelled
         struct layer *set = &measured->sets.items[i];
         double ours = busiest_of(set->members, measured->on_ports);
         double theirs = busiest_of(set->members, modelled);
-        double more = round(2 * (measured->held - ours) * ports_count(set->members)) / 2;
-        if (more > 0 && theirs > ours && port_differs(ours, theirs) &&
+        double grain = ports_count(set->members) == 1 ? 0.5 : 1;
+        double more = round((measured->held - ours) * ports_count(set->members) / grain) * grain;
+        if (more > 0 && is_apart(&measured->sets, set) && theirs > ours &&
+            port_differs(ours, theirs) &&
             (theirs == busiest || !port_differs(measured->held, theirs))) {
             set->total += more;
             add_load(measured->on_ports, set->members, more);
@@ -102,7 +112,6 @@ static char *spell(const struct port_match *match, struct layers *layers,
                    const struct layers *common)
 {
     struct buffer text = {0};
-    buffer_append_text(&text, "");
     qsort(layers->items, layers->count, sizeof *layers->items, by_members);
     for (const struct layer *layer = layers->items; layer < layers->items + layers->count;
          layer++) {
@@ -114,7 +123,7 @@ static char *spell(const struct port_match *match, struct layers *layers,
         buffer_printf(&text, "%s%g*%s", text.size > 0 ? "+" : "", round(layer->total * 100) / 100,
                       name);
     }
-    return (char *)text.data;
+    return text.data ? (char *)text.data : text_duplicate("");
 }
 
 /* The cycles that would have to move, come or go for the two to agree. */

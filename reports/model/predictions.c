@@ -7,6 +7,12 @@ enum {
     SNIPPETS_AT_ONCE = 2000,
 };
 
+/* The columns of predictions/next. */
+enum column {
+    FORM_ID,
+    ENCODING,
+};
+
 struct chunk {
     size_t count;
     int64_t last_id;
@@ -21,8 +27,8 @@ static void load(struct chunk *chunk, struct database *database, int64_t run_id)
                                         VALUES(run_id, chunk->last_id, SNIPPETS_AT_ONCE));
     for (chunk->count = 0; query_next(rows); chunk->count++) {
         struct llvm_code *code = &chunk->codes[chunk->count];
-        chunk->last_id = chunk->ids[chunk->count] = query_integer(rows, 0);
-        llvm_code_from_hex(code, query_text_or(rows, 1, ""));
+        chunk->last_id = chunk->ids[chunk->count] = query_integer(rows, FORM_ID);
+        llvm_code_from_hex(code, query_text_or(rows, ENCODING, ""));
     }
 }
 

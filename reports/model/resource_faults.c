@@ -21,6 +21,7 @@ enum column {
     ONLY_MEASURED,
     ONLY_MODELLED,
     RATIO,
+    IS_ON_NO_PORT,
 };
 
 /* The model's units whose names differ only in a number. */
@@ -186,13 +187,8 @@ static int uops_change(const struct suspect *suspect)
     return uops->differs ? (int)lround(uops->measured - suspect->table->uops) : 0;
 }
 
-static const char *or_no_port(const char *ports)
-{
-    return ports && *ports ? ports : "no port";
-}
-
 static size_t ports_cause(struct faults *faults, const struct suspect *suspect,
-                          const struct query *ports)
+                          const struct rest *rest, const struct query *ports)
 {
     double ratio = query_real(ports, RATIO);
     if (suspect->form.vector_bits == WIDEST_VECTOR && (ratio == 2 || ratio == 0.5)) {
@@ -203,10 +199,17 @@ static size_t ports_cause(struct faults *faults, const struct suspect *suspect,
                      ratio > 1 ? "twice" : "half");
         return cause;
     }
-    const char *modelled = or_no_port(query_text(ports, ONLY_MODELLED));
-    const char *measured = or_no_port(query_text(ports, ONLY_MEASURED));
-    size_t cause = faults_cause(faults, "ports %s %s %d", modelled, measured, uops_change(suspect));
-    faults_claim(faults, cause, suspect, "puts @ on %s instead of %s", modelled, measured);
+    const char *modelled = query_text_or(ports, ONLY_MODELLED, "");
+    const char *measured = query_text_or(ports, ONLY_MEASURED, "");
+    if (query_integer(ports, IS_ON_NO_PORT) && rest->busiest)
+        modelled = rest->busiest->stem;
+    size_t cause = faults_cause(faults, "ports %s>%s %d", modelled, measured, uops_change(suspect));
+    if (*modelled && *measured)
+        faults_claim(faults, cause, suspect, "puts @ on %s instead of %s", modelled, measured);
+    else if (*measured)
+        faults_claim(faults, cause, suspect, "lacks %s for @", measured);
+    else
+        faults_claim(faults, cause, suspect, "puts @ on %s, which the CPU does without", modelled);
     return cause;
 }
 
@@ -256,7 +259,7 @@ static void diagnose(const struct survey *survey, const struct suspect *suspect)
     if (rest.has_ports || rest.has_throughput)
         cause = faults_elimination(faults, suspect);
     if (cause == SIZE_MAX && (rest.has_ports || rest.has_throughput))
-        cause = rest.has_ports ? ports_cause(faults, suspect, ports)
+        cause = rest.has_ports ? ports_cause(faults, suspect, &rest, ports)
                                : throughput_cause(faults, suspect, &rest);
     query_end(ports);
     if (rest.has_ports)

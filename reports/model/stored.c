@@ -2,6 +2,8 @@
 
 #include "schema/query.h"
 
+#include <stdio.h>
+
 static bool refuse(struct database *database, const char *label, struct error *error)
 {
     struct query *labels = database_query(database, "compare/labels", NO_VALUES);
@@ -28,8 +30,16 @@ bool stored_choose(struct database *database, const char *label, int64_t run_id,
                    enum stored_preference preference, struct error *error)
 {
     database_execute(database, "compare/create_shown", NO_VALUES);
-    return database_execute(
-               database, "compare/show_stored",
-               VALUES(label, value_id(run_id), preference == STORED_AS_IN_THE_SOURCES)) ||
-           refuse(database, label, error);
+    if (!database_execute(database, "compare/show_stored",
+                          VALUES(label, value_id(run_id), preference == STORED_AS_IN_THE_SOURCES)))
+        return refuse(database, label, error);
+    struct buffer line = {0};
+    struct query *choice = database_query(database, "compare/choice", NO_VALUES);
+    while (query_next(choice) && !run_id) {
+        buffer_append_printable(&line, query_text_or(choice, 0, ""));
+        fprintf(stderr, "%s\n", buffer_text(&line));
+    }
+    query_end(choice);
+    buffer_free(&line);
+    return true;
 }

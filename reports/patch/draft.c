@@ -1,5 +1,6 @@
 #include "reports/patch/draft.h"
 
+#include "reports/patch/variants.h"
 #include "schema/query.h"
 
 #include <string.h>
@@ -15,6 +16,17 @@ enum unit_column {
     UNIT_MORE,
     UNIT_IS_CHOSEN,
     UNIT_COUNT,
+};
+
+/* The columns of patch/facts and patch/ports. */
+enum fact_column {
+    FACT_NAME,
+    FACT_MEASURED,
+};
+
+enum port_column {
+    PORT_UNIT,
+    PORT_NAME,
 };
 
 /* Where a model states each core fact: in a field or, without one, as the first argument. */
@@ -75,7 +87,7 @@ static void edit_facts(struct draft *draft)
     struct query *facts =
         database_query(setting->database, "patch/facts", VALUES(setting->model_id));
     while (query_next(facts))
-        mend_fact(draft, query_text(facts, 0), lround(query_real(facts, 1)));
+        mend_fact(draft, query_text(facts, FACT_NAME), lround(query_real(facts, FACT_MEASURED)));
 }
 
 static bool needs_more_units(const struct draft *draft, const char *stem)
@@ -94,7 +106,8 @@ static void open_resources(struct draft *draft)
     resources_open(&draft->resources, draft->schedule, draft->prefix);
     struct query *rows = database_query(database, "patch/ports", VALUES(draft->setting.model_id));
     while (query_next(rows))
-        resources_set_port(&draft->resources, query_text(rows, 0), query_text(rows, 1));
+        resources_set_port(&draft->resources, query_text(rows, PORT_UNIT),
+                           query_text(rows, PORT_NAME));
     rows = database_query(database, "patch/units", VALUES(draft->setting.model_id));
     while (query_next(rows)) {
         const char *stem = query_text(rows, UNIT_STEM);
@@ -172,7 +185,8 @@ struct timing draft_timing(const struct draft *draft, const struct sched_list *l
 
 /* The class that a variant resolves to is named for its writes and reads. */
 static const struct sched_write *first_write(const struct draft *draft,
-                                             const struct sched_list *list, const char *form)
+                                             const struct sched_list *list, const char *form,
+                                             const struct sample *sample)
 {
     const struct sched_write *write = list->writes.items[0];
     if (!write->is_variant)
@@ -182,9 +196,7 @@ static const struct sched_write *first_write(const struct draft *draft,
     const struct sched_write *named = NULL;
     while (query_next(class))
         named = schedule_write(draft->schedule, query_text(class, 0));
-    return named && named->is_special_case ? named
-           : write->parts.count == 1       ? write->parts.items[0]
-                                           : write;
+    return variant_resolve(draft, write, sample, named);
 }
 
 static int count_judged(const struct wish *wish)
@@ -207,7 +219,7 @@ void draft_add_form(struct draft *draft, const struct sched_opcode *opcode, cons
     const struct sched_list *list = schedule_list(opcode);
     if (list->writes.count == 0 || list->writes.items[0]->is_unsupported)
         return;
-    const struct sched_write *write = first_write(draft, list, form);
+    const struct sched_write *write = first_write(draft, list, form, sample);
     struct timing stock = draft_timing(draft, list, write);
     struct request *request = &draft->requests[opcode - draft->schedule->opcodes.items];
     struct wish wish;

@@ -1,6 +1,7 @@
 /* InstRWs for the opcodes that their writes do not suit. An opcode may have only one, so it leaves
  * any that it had. */
 #include "reports/patch/plan.h"
+#include "reports/patch/variants.h"
 #include "reports/tablegen/patterns.h"
 
 #include <stdio.h>
@@ -67,6 +68,24 @@ static bool costs_alone(const struct draft *draft, const struct sched_write *wri
     return !write->is_variant && cost_equal(&timing.cost, cost);
 }
 
+/* Unrelated opcodes may share it, so its name says its figures: Write_2xFP12_Load_Lat9_2Uops. */
+static void spell_write(struct buffer *name, struct draft *draft, const struct cost *cost)
+{
+    buffer_append_text(name, "Write");
+    for (const struct hold *hold = cost->holds; hold < cost->holds + cost->hold_count; hold++) {
+        struct buffer resource = {0};
+        resources_append_final_name(&draft->resources, &resource, hold->ports);
+        size_t prefix =
+            text_starts_with(buffer_text(&resource), draft->prefix) ? strlen(draft->prefix) : 0;
+        buffer_printf(name, "_%.0d%s%s", hold->cycles > 1 ? hold->cycles : 0,
+                      hold->cycles > 1 ? "x" : "", buffer_text(&resource) + prefix);
+        buffer_free(&resource);
+    }
+    buffer_printf(name, "_Lat%d", cost->latency);
+    if (cost->uops != 1)
+        buffer_printf(name, "_%dUops", cost->uops);
+}
+
 static const char *name_write(struct writer *writer, const struct cost *cost)
 {
     struct draft *draft = writer->draft;
@@ -79,6 +98,9 @@ static const char *name_write(struct writer *writer, const struct cost *cost)
             return write->name;
         like = write ? write->resources : like;
     }
+    ARRAY_EACH(wish, &draft->requests[writer->opcode - draft->schedule->opcodes.items].wishes)
+        if (can_name(writer) && costs_alone(draft, wish->write, cost))
+            return wish->write->name;
     struct buffer name = {0};
     struct buffer body = {0};
     struct buffer cycles = {0};
@@ -88,10 +110,7 @@ static const char *name_write(struct writer *writer, const struct cost *cost)
     if (cost->hold_count > 0)
         buffer_printf(&body, "  let %s = %s;\n", draft->cycles_field, buffer_text(&cycles));
     buffer_printf(&body, "  let NumMicroOps = %d;\n}", cost->uops);
-    if (cost->hold_count == 0 && cost->uops == 0)
-        buffer_printf(&name, "WriteAfter%d", cost->latency);
-    else
-        buffer_printf(&name, "Write%s", writer->opcode->name);
+    spell_write(&name, draft, cost);
     const char *defined = define(writer, buffer_text(&name), buffer_text(&body));
     buffer_free(&name);
     buffer_free(&body);
@@ -134,38 +153,13 @@ static bool have_same_writes(const struct sched_opcode *opcode, const struct tim
     return same;
 }
 
-/* The opcode's variant, if none of its forms takes a special case: that is then an idiom's, and has
- * to stay. Otherwise NULL. */
-static const struct sched_write *idiom_variant(const struct sched_opcode *opcode,
-                                               const struct request *request)
-{
-    const struct sched_write *write = schedule_list(opcode)->writes.items[0];
-    bool is_of_idiom = write->is_variant && write->parts.count == 1;
-    ARRAY_EACH(wish, &request->wishes)
-        is_of_idiom = is_of_idiom && wish->write == write->parts.items[0];
-    return is_of_idiom ? write : NULL;
-}
-
-static void append_old_cases(struct buffer *body, const struct td *source,
-                             const struct sched_write *variant)
-{
-    struct span cases = td_argument(source, td_statement(source, variant->declared.line), 0);
-    for (size_t i = 0; td_argument(source, cases, i + 1).end; i++) {
-        buffer_append_text(body, "  ");
-        td_append_span(body, source, td_argument(source, cases, i));
-        buffer_append_text(body, ",\n");
-    }
-}
-
 static const char *name_variant(struct writer *writer, const struct behaviour *plan,
-                                const struct sched_write *old)
+                                const char *old_cases)
 {
     struct draft *draft = writer->draft;
     struct buffer body = {0};
     struct buffer name = {0};
-    buffer_append_text(&body, " : SchedWriteVariant<[\n");
-    if (old)
-        append_old_cases(&body, &draft->source, old);
+    buffer_printf(&body, " : SchedWriteVariant<[\n%s", old_cases);
     for (size_t i = 0; i < plan->case_count; i++) {
         buffer_append_text(&body, "  SchedVar<MCSchedPredicate<");
         condition_append(&body, &plan->cases[i].condition, draft->prefix);
@@ -180,11 +174,11 @@ static const char *name_variant(struct writer *writer, const struct behaviour *p
     return defined;
 }
 
-static void list_writes(struct writer *writer, text_list *names, const struct request *request,
+static void list_writes(struct writer *writer, text_list *names, const char *old_cases,
                         const struct behaviour *plan)
 {
     const struct sched_opcode *opcode = writer->opcode;
-    const struct sched_write *old = idiom_variant(opcode, request);
+    const struct sched_write *old = *old_cases ? schedule_list(opcode)->writes.items[0] : NULL;
     const struct timing *timing = &plan->timing;
     const struct sched_list *lists[] = {schedule_list(opcode), &opcode->own};
     TABLE_EACH(list, lists) {
@@ -197,7 +191,7 @@ static void list_writes(struct writer *writer, text_list *names, const struct re
             text_list_add(names, (*write)->name);
         return;
     }
-    text_list_add(names, old || plan->case_count > 0 ? name_variant(writer, plan, old)
+    text_list_add(names, old || plan->case_count > 0 ? name_variant(writer, plan, old_cases)
                                                      : name_write(writer, &timing->cost));
     size_t needed = MIN(opcode->def_count, TIMING_MOST_DEFS);
     int longest = timing->cost.latency;
@@ -247,7 +241,11 @@ static void override(struct writer *writer, const struct sched_opcode *opcode,
     text_list names = {0};
     writer->opcode = opcode;
     writer->has_moved[opcode - writer->draft->schedule->opcodes.items] = true;
-    list_writes(writer, &names, request, plan);
+    struct buffer old_cases = {0};
+    variant_append_other_cases(&old_cases, writer->draft, schedule_list(opcode)->writes.items[0],
+                               request);
+    list_writes(writer, &names, buffer_text(&old_cases), plan);
+    buffer_free(&old_cases);
     if (is_own_list(opcode, &names, &plan->timing)) {
         text_list_free(&names);
         return;
@@ -305,11 +303,12 @@ static void remove_if_unused(struct writer *writer, const struct sched_write *wr
                              struct span user)
 {
     struct td *source = &writer->draft->source;
+    const struct td added = {writer->draft->additions};
     struct span statement = td_statement(source, write->declared.line);
     if (!write->is_shared && statement.end && statement.end <= user.start &&
         !td_find_word(source, (struct span){statement.end, user.start}, write->name).end &&
         !td_find_word(source, (struct span){user.end, source->text.size}, write->name).end &&
-        !strstr(buffer_text(&writer->draft->additions), write->name))
+        !td_find_word(&added, td_whole(&added), write->name).end)
         td_remove_statement(source, statement);
 }
 

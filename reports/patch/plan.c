@@ -9,15 +9,49 @@ static struct timing timing_in(const struct behaviour *plan, const struct wish *
     return timing;
 }
 
-static unsigned count_unmet(const struct draft *draft, const struct request *request,
-                            const struct behaviour *plan)
+/* What the form has, changed only as it wishes. */
+static struct timing own_timing(const struct draft *draft, const struct sched_opcode *opcode,
+                                const struct wish *wish)
 {
-    unsigned count = 0;
-    ARRAY_EACH(wish, &request->wishes) {
-        struct timing timing = timing_in(plan, wish);
-        count += wish_count_unmet(wish, &draft->setting, &timing);
+    struct timing timing = draft_timing(draft, schedule_list(opcode), wish->write);
+    wish_fit(wish, &draft->setting, &timing);
+    return timing;
+}
+
+/* One opcode's forms, and what each would have if it were alone. */
+struct forms {
+    const struct draft *draft;
+    const struct sched_opcode *opcode;
+    const struct request *request;
+    struct timing *timings;
+};
+
+/* Where the model tells an opcode's forms apart, each keeps even the figures that it does not mind.
+ */
+static unsigned count_for(const struct forms *forms, const struct behaviour *plan, size_t index)
+{
+    const struct wish *wish = &forms->request->wishes.items[index];
+    struct timing timing = timing_in(plan, wish);
+    const struct cost *own = &forms->timings[index].cost;
+    bool must_keep = schedule_list(forms->opcode)->writes.items[0]->is_variant;
+    unsigned unmet = wish_count_unmet(wish, &forms->draft->setting, &timing);
+    return unmet ? unmet
+                 : must_keep &&
+                       (timing.cost.uops != own->uops || !cost_has_same_holds(&timing.cost, own));
+}
+
+/* With `before`, it is UINT_MAX if any form is worse off than under that plan. */
+static unsigned count_unmet(const struct forms *forms, const struct behaviour *plan,
+                            const struct behaviour *before)
+{
+    unsigned sum = 0;
+    for (size_t i = 0; i < forms->request->wishes.count; i++) {
+        unsigned count = count_for(forms, plan, i);
+        if (before && count > 0 && count > count_for(forms, before, i))
+            return UINT_MAX;
+        sum += count;
     }
-    return count;
+    return sum;
 }
 
 static struct behaviour with_case(const struct behaviour *plan, struct special_case added)
@@ -32,27 +66,26 @@ static struct behaviour with_case(const struct behaviour *plan, struct special_c
     return trial;
 }
 
-/* Adds the case that meets most further wishes, if any does. The usual form keeps its timing. */
-static bool add_case(const struct draft *draft, const struct request *request,
-                     const struct wish *usual, struct behaviour *plan)
+/* Adds the case that meets most further wishes, if any does. The usual form keeps its timing, and
+ * with `harms_none` no form loses by it. */
+static bool add_case(const struct forms *forms, const struct wish *usual, bool harms_none,
+                     struct behaviour *plan)
 {
     struct behaviour best = *plan;
-    unsigned before = count_unmet(draft, request, plan);
+    unsigned before = count_unmet(forms, plan, NULL);
     unsigned fewest = before;
     condition_list conditions = {0};
-    ARRAY_EACH(wish, &request->wishes) {
-        struct timing timing = timing_in(plan, wish);
-        if (!wish->sample || wish_count_unmet(wish, &draft->setting, &timing) == 0)
-            continue;
-        wish_fit(wish, &draft->setting, &timing);
+    for (size_t i = 0; i < forms->request->wishes.count; i++) {
+        const struct sample *sample = forms->request->wishes.items[i].sample;
         conditions.count = 0;
-        conditions_of(&conditions, wish->sample);
+        if (sample && count_for(forms, plan, i) > 0)
+            conditions_of(&conditions, sample);
         ARRAY_EACH(condition, &conditions) {
             if (condition_holds(condition, usual->sample))
                 continue;
             struct behaviour trial =
-                with_case(plan, (struct special_case){*condition, timing.cost});
-            unsigned unmet = count_unmet(draft, request, &trial);
+                with_case(plan, (struct special_case){*condition, forms->timings[i].cost});
+            unsigned unmet = count_unmet(forms, &trial, harms_none ? plan : NULL);
             best = unmet < fewest ? trial : best;
             fewest = unmet < fewest ? unmet : fewest;
         }
@@ -76,19 +109,17 @@ static bool add_idiom(struct behaviour *plan, const struct sched_opcode *opcode,
 }
 
 /* Returns how many wishes stay unmet. */
-static unsigned plan_around(struct behaviour *plan, const struct draft *draft,
-                            const struct sched_opcode *opcode, const struct wish *usual)
+static unsigned plan_around(struct behaviour *plan, const struct forms *forms,
+                            const struct wish *usual)
 {
-    const struct request *request = &draft->requests[opcode - draft->schedule->opcodes.items];
-    *plan = (struct behaviour){draft_timing(draft, schedule_list(opcode), usual->write)};
-    wish_fit(usual, &draft->setting, &plan->timing);
-    plan->breaks_dependency = add_idiom(plan, opcode, usual);
-    while (add_case(draft, request, usual, plan))
+    *plan = (struct behaviour){forms->timings[usual - forms->request->wishes.items]};
+    plan->breaks_dependency = add_idiom(plan, forms->opcode, usual);
+    while (add_case(forms, usual, true, plan) || add_case(forms, usual, false, plan))
         continue;
-    return count_unmet(draft, request, plan);
+    return count_unmet(forms, plan, NULL);
 }
 
-/* Where all forms are special cases, as those of `lea` are, any may be the one that the others
+/* Of forms that are alike, as those of `lea` or `cmov` are, any may be the one that the others
  * depart from. A follower goes where its class goes, unless a chosen finding is about its leader.
  */
 bool plan_opcode(struct behaviour *plan, struct draft *draft, const struct sched_opcode *opcode)
@@ -106,17 +137,23 @@ bool plan_opcode(struct behaviour *plan, struct draft *draft, const struct sched
     }
     if (before == 0 && usual->idiom <= 0)
         return false;
-    unsigned after = plan_around(plan, draft, opcode, usual);
+    struct forms forms = {draft, opcode, request,
+                          memory_allocate(request->wishes.count, sizeof *forms.timings)};
+    for (size_t i = 0; i < request->wishes.count; i++)
+        forms.timings[i] = own_timing(draft, opcode, &request->wishes.items[i]);
+    unsigned after = plan_around(plan, &forms, usual);
+    bool is_alone = true;
     ARRAY_EACH(other, &request->wishes) {
-        struct behaviour trial;
-        unsigned unmet =
-            usual->is_plain || after == 0 ? after : plan_around(&trial, draft, opcode, other);
-        if (unmet < after)
-            *plan = trial;
+        if (other == usual || other->is_plain != usual->is_plain)
+            continue;
+        struct behaviour trial = *plan;
+        unsigned unmet = after > 0 ? plan_around(&trial, &forms, other) : 0;
+        *plan = unmet < after ? trial : *plan;
         after = unmet < after ? unmet : after;
+        is_alone = false;
     }
-    bool is_better =
-        plan->breaks_dependency || after < before || (usual->is_plain && !is_usual_met);
+    free(forms.timings);
+    bool is_better = plan->breaks_dependency || after < before || (is_alone && !is_usual_met);
     if (!request->is_follower)
         draft->unmet += is_better ? after : before;
     return is_better;

@@ -3,6 +3,7 @@
 #include "reports/model/layers.h"
 #include "reports/patch/draft.h"
 #include "reports/patch/patch.h"
+#include "reports/tablegen/patterns.h"
 #include "reports/x86/origin.h"
 #include "schema/query.h"
 #include "support/template.h"
@@ -31,6 +32,17 @@ enum operand_column {
     OPERAND_IS_READ,
     OPERAND_IS_WRITTEN,
     OPERAND_LATENCY,
+};
+
+/* The columns of patch/resources and patch/pressure. */
+enum resource_column {
+    RESOURCE_NAME,
+    RESOURCE_MEMBERS,
+};
+
+enum pressure_column {
+    PRESSURE_UNIT,
+    PRESSURE_CYCLES,
 };
 
 struct entry {
@@ -76,17 +88,17 @@ static void read_resources(struct document *document)
     struct query *rows =
         database_query(document->database, "patch/resources", VALUES(document->model_id));
     while (query_next(rows)) {
-        if (!query_text(rows, 1)) {
+        if (!query_text(rows, RESOURCE_MEMBERS)) {
             if (document->units.count < LAYER_MOST_MEMBERS)
-                add_unit(document, query_text(rows, 0));
+                add_unit(document, query_text(rows, RESOURCE_NAME));
             continue;
         }
         text_list *members = ARRAY_PUSH(&document->groups);
         *members = (text_list){0};
-        text_list_split(members, query_text(rows, 1), ",");
-        *ARRAY_PUSH(&schedule->resources) =
-            (struct sched_resource){keep(document, query_text(rows, 0)), .buffer_size = -1,
-                                    .members = {(const char **)members->items, members->count}};
+        text_list_split(members, query_text(rows, RESOURCE_MEMBERS), ",");
+        *ARRAY_PUSH(&schedule->resources) = (struct sched_resource){
+            keep(document, query_text(rows, RESOURCE_NAME)), .buffer_size = -1,
+            .members = {(const char **)members->items, members->count}};
     }
     ARRAY_EACH(inner, &schedule->resources)
         ARRAY_EACH(outer, &schedule->resources)
@@ -168,8 +180,8 @@ static void guess_holds(const struct document *document, const set_list *groups,
     struct query *rows = database_query(document->database, "patch/pressure", VALUES(entry_id));
     while (query_next(rows))
         for (size_t i = 0; i < document->units.count; i++)
-            if (text_equal(document->units.items[i], query_text(rows, 0)))
-                loads[i] = query_real(rows, 1);
+            if (text_equal(document->units.items[i], query_text(rows, PRESSURE_UNIT)))
+                loads[i] = query_real(rows, PRESSURE_CYCLES);
     layers_split(&layers, &document->units, groups, loads);
     for (size_t i = 0; i < layers.count; i++)
         if (members_of(document, layers.items[i].members))
@@ -229,7 +241,8 @@ static void fill_hole(void *context, const char *name, FILE *output)
         struct query *setting =
             database_query(document->database, "patch/setting", VALUES(document->model_id));
         while (query_next(setting))
-            buffer_append_wrapped(&text, query_text_or(setting, 0, ""), "// ", "// ", 100);
+            buffer_append_wrapped(&text, query_text_or(setting, 0, ""), "// ", "// ",
+                                  TABLEGEN_COLUMNS);
         fputs(buffer_text(&text), output);
         buffer_free(&text);
     } else if (text_equal(name, "pointers")) {

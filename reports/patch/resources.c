@@ -88,8 +88,8 @@ static uint64_t units_with_stem(const struct resources *resources, const char *s
 {
     uint64_t members = 0;
     MEMBER_EACH(unit, resources, UINT64_MAX)
-    if (text_starts_with(unit->name, stem) && layers_stem_length(unit->name) == strlen(stem))
-        members |= unit->members;
+        if (text_starts_with(unit->name, stem) && layers_stem_length(unit->name) == strlen(stem))
+            members |= unit->members;
     return members;
 }
 
@@ -215,7 +215,7 @@ int resources_capacity(const struct resources *resources, uint64_t members)
 {
     int units = 0;
     MEMBER_EACH(unit, resources, members)
-    units += unit->units;
+        units += unit->units;
     return units;
 }
 
@@ -223,7 +223,7 @@ int resources_wanted_capacity(const struct resources *resources, uint64_t member
 {
     int units = 0;
     MEMBER_EACH(unit, resources, members)
-    units += unit->wanted_units;
+        units += unit->wanted_units;
     return units;
 }
 
@@ -259,7 +259,7 @@ static void spell_group(struct buffer *name, const struct resources *resources, 
 {
     text_list names = {0};
     MEMBER_EACH(unit, resources, members)
-    text_list_add(&names, unit->name);
+        text_list_add(&names, unit->name);
     text_list_sort(&names);
     ARRAY_EACH(unit, &names) {
         bool is_alike = unit > names.items && layers_share_stem(*unit, names.items[0]);
@@ -334,8 +334,7 @@ bool resources_append_lists(struct resources *resources, struct buffer *names,
 static void append_members(const struct resources *resources, struct buffer *text, uint64_t members)
 {
     const char *before = "";
-    MEMBER_EACH(unit, resources, members)
-    {
+    MEMBER_EACH(unit, resources, members) {
         buffer_printf(text, "%s%s", before, unit->name);
         before = ", ";
     }
@@ -406,23 +405,38 @@ void resources_edit(const struct resources *resources, struct td *source)
     }
 }
 
+static void append_final_name(const struct resources *resources, struct buffer *text,
+                              const struct resource *resource)
+{
+    struct buffer was = {0};
+    struct buffer now = {0};
+    spell_group(&was, resources, resource->stock_members);
+    spell_group(&now, resources, resource->members);
+    bool is_listing =
+        text_equal(resource->name, buffer_text(&was)) && !find(resources, buffer_text(&now));
+    buffer_append_text(text, is_listing ? buffer_text(&now) : resource->name);
+    buffer_free(&was);
+    buffer_free(&now);
+}
+
+void resources_append_final_name(struct resources *resources, struct buffer *text, uint64_t members)
+{
+    const struct resource *resource = find(resources, name_of(resources, members));
+    if (resource)
+        append_final_name(resources, text, resource);
+}
+
 void resources_rename(const struct resources *resources, struct td *source)
 {
     ARRAY_EACH(group, &resources->all) {
-        if (!group->stock || group->members == group->stock_members)
-            continue;
-        struct buffer was = {0};
-        struct buffer now = {0};
-        spell_group(&was, resources, group->stock_members);
-        spell_group(&now, resources, group->members);
+        struct buffer name = {0};
+        append_final_name(resources, &name, group);
         struct span rest = td_whole(source);
-        bool is_listing = text_equal(group->name, buffer_text(&was)) &&
-                          !td_find_word(source, rest, buffer_text(&now)).end;
-        for (struct span use; is_listing && (use = td_find_word(source, rest, group->name)).end;
+        bool is_renamed = !text_equal(group->name, buffer_text(&name));
+        for (struct span use; is_renamed && (use = td_find_word(source, rest, group->name)).end;
              rest.start = use.end)
-            td_replace(source, use, "%s", buffer_text(&now));
-        buffer_free(&was);
-        buffer_free(&now);
+            td_replace(source, use, "%s", buffer_text(&name));
+        buffer_free(&name);
     }
     td_apply(source);
 }

@@ -24,7 +24,7 @@ struct resource {
 
 struct resources {
     ARRAY(struct resource) all;
-    uint64_t sequencer; /* for a form that is slow, and holds nothing else */
+    uint64_t sequencer; /* a unit for time that no port accounts for */
     struct port_table ports;
     uint64_t of_port[PORT_TABLE_SIZE]; /* 0 for one that no unit stands for */
 };
@@ -57,6 +57,10 @@ double resources_throughput(const struct resources *resources, const struct cost
  */
 bool resources_append_lists(struct resources *resources, struct buffer *names,
                             struct buffer *cycles, const struct cost *cost, struct words like);
+/* The name that these units have once the groups are renamed. */
+void resources_append_final_name(struct resources *resources, struct buffer *text,
+                                 uint64_t members);
+/* Its `def`; nothing for an idle one. */
 void resources_append_definition(const struct resources *resources, struct buffer *text,
                                  const struct resource *resource);
 /* Defines the new ones and changes the grown ones. */

@@ -73,8 +73,7 @@ struct span td_next_statement(const struct td *file, size_t from)
 {
     size_t start = SIZE_MAX;
     int depth = 0;
-    TOKEN_EACH(token, file, ((struct span){from, file->text.size}))
-    {
+    TOKEN_EACH(token, file, ((struct span){from, file->text.size})) {
         if (start == SIZE_MAX &&
             (td_span_is(file, token, "def") || td_span_is(file, token, "defm")))
             start = token.start;
@@ -109,8 +108,7 @@ struct span td_argument(const struct td *file, struct span statement, size_t ind
     struct span argument = {0};
     size_t commas = 0;
     int depth = 0;
-    TOKEN_EACH(token, file, statement)
-    {
+    TOKEN_EACH(token, file, statement) {
         char letter = first_of(file, token);
         bool is_inside = depth > 0;
         depth += nesting_of(letter);
@@ -127,8 +125,8 @@ struct span td_argument(const struct td *file, struct span statement, size_t ind
 struct span td_find_word(const struct td *file, struct span within, const char *word)
 {
     TOKEN_EACH(token, file, within)
-    if (td_span_is(file, token, word))
-        return token;
+        if (td_span_is(file, token, word))
+            return token;
     return (struct span){0};
 }
 
@@ -140,8 +138,7 @@ struct span td_field(const struct td *file, struct span statement, const char *n
         if (first_of(file, sign) != '=')
             continue;
         struct span value = next_token(file, sign.end);
-        TOKEN_EACH(token, file, ((struct span){value.start, statement.end}))
-        {
+        TOKEN_EACH(token, file, ((struct span){value.start, statement.end})) {
             if (first_of(file, token) == ';')
                 break;
             value.end = token.end;

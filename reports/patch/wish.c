@@ -137,8 +137,8 @@ static double load_on(const struct resources *resources, const struct cost *cost
 {
     double load = 0;
     HOLD_EACH(hold, cost)
-    if (hold->ports & unit)
-        load += (double)hold->cycles / resources_capacity(resources, hold->ports);
+        if (hold->ports & unit)
+            load += (double)hold->cycles / resources_capacity(resources, hold->ports);
     return load;
 }
 
@@ -157,18 +157,18 @@ static bool have_like_ports(const struct resources *resources, const struct cost
 }
 
 /* A pool may be held for more than its ports, as Zen's models limit vector loads, so there only the
- * difference is made good. */
+ * difference is made good. What was on no port at all was on other units in their place. */
 static void move_to_ports(const struct resources *resources, struct cost *cost,
                           const char *modelled, const char *measured)
 {
     struct cost moved = resources_of_ports(resources, measured);
     struct cost old = resources_of_ports(resources, modelled);
     HOLD_EACH(hold, cost)
-    if (!is_on_ports(resources, hold) || is_pool(resources, hold))
-        cost_add_hold(&moved, *hold);
+        if (old.hold_count > 0 && (!is_on_ports(resources, hold) || is_pool(resources, hold)))
+            cost_add_hold(&moved, *hold);
     HOLD_EACH(hold, &old)
-    if (is_pool(resources, hold))
-        cost_add_hold(&moved, (struct hold){.ports = hold->ports, .cycles = -hold->cycles});
+        if (is_pool(resources, hold))
+            cost_add_hold(&moved, (struct hold){.ports = hold->ports, .cycles = -hold->cycles});
     moved.latency = cost->latency;
     moved.uops = cost->uops;
     *cost = moved;
@@ -192,8 +192,7 @@ static struct hold *busiest_hold(const struct resources *resources, struct cost 
 {
     struct hold *busiest = NULL;
     double most = 0;
-    HOLD_EACH(hold, cost)
-    {
+    HOLD_EACH(hold, cost) {
         /* Holding a load's or a store's resources for longer would hold up other accesses. */
         bool is_spared = least == 1 && hold->cycles == 1 &&
                          (is_pool(resources, hold) || !is_on_ports(resources, hold));
@@ -210,8 +209,7 @@ static struct hold *busiest_hold(const struct resources *resources, struct cost 
 static void speed_up(const struct wish *wish, const struct resources *resources, struct cost *cost)
 {
     struct cost quicker = {.latency = cost->latency, .uops = cost->uops};
-    HOLD_EACH(hold, cost)
-    {
+    HOLD_EACH(hold, cost) {
         int units = resources_capacity(resources, hold->ports);
         struct hold shorter = *hold;
         shorter.cycles = (int)fmin(hold->cycles, fmax(1, round(wish->throughput * units)));
@@ -226,18 +224,28 @@ static void speed_up(const struct wish *wish, const struct resources *resources,
     *cost = quicker;
 }
 
+static bool is_apart(const struct cost *cost, const struct hold *hold)
+{
+    HOLD_EACH(other, cost)
+        if (other != hold && other->ports & hold->ports)
+            return false;
+    return true;
+}
+
+/* Among sets that overlap there is no telling which is held, so the time goes on a unit of its own.
+ */
 static void slow_down(const struct wish *wish, const struct resources *resources, struct cost *cost)
 {
-    if (cost->hold_count == 0 && resources->sequencer)
-        cost_add_hold(cost, (struct hold){.ports = resources->sequencer, .cycles = 1});
     struct hold *busiest = busiest_hold(resources, cost, 1);
-    if (!busiest)
-        return;
-    double cycles = wish->throughput * resources_capacity(resources, busiest->ports);
-    HOLD_EACH(hold, cost)
-    cycles -= hold != busiest && !(hold->ports & ~busiest->ports) ? hold->cycles : 0;
+    struct hold more = {.ports = busiest && is_apart(cost, busiest) ? busiest->ports
+                                                                    : resources->sequencer};
+    double cycles = fmin(wish->throughput * resources_capacity(resources, more.ports), most_cycles);
     /* Of two whole numbers that are as near, the greater is off by the smaller share. */
-    busiest->cycles = (int)fmax(busiest->cycles, ceil(fmin(cycles, most_cycles) - 0.45));
+    more.cycles = (int)ceil(cycles - 0.45);
+    HOLD_EACH(hold, cost)
+        more.cycles -= hold->ports == more.ports ? hold->cycles : 0;
+    if (more.cycles > 0)
+        cost_add_hold(cost, more);
 }
 
 static void fit_throughput(const struct wish *wish, const struct wish_setting *setting,
@@ -247,11 +255,11 @@ static void fit_throughput(const struct wish *wish, const struct wish_setting *s
     if (isnan(wish->throughput) || excess <= 0)
         return;
     struct cost fitted = *cost;
-    if (resources_throughput(setting->resources, cost) > wish->throughput)
-        speed_up(wish, setting->resources, &fitted);
-    else
-        slow_down(wish, setting->resources, &fitted);
-    if (throughput_excess(wish, setting, &fitted) < excess / 2)
+    bool is_too_quick = resources_throughput(setting->resources, cost) < wish->throughput;
+    (is_too_quick ? slow_down : speed_up)(wish, setting->resources, &fitted);
+    /* A quick form that whole cycles cannot fit is better left with just its ports. */
+    if (throughput_excess(wish, setting, &fitted) <=
+        (is_too_quick && wish->throughput < 1 ? 0 : excess / 2))
         *cost = fitted;
 }
 

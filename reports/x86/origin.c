@@ -2,6 +2,8 @@
 
 #include "support/config.h"
 
+#include <string.h>
+
 struct model_origin origin_of_model(const text_list *units)
 {
     struct model_origin origin = {.file = ""};
@@ -64,6 +66,15 @@ bool origin_is_masked(const struct form *form)
         if (form->operands[i].field == FIELD_MASK)
             return true;
     return false;
+}
+
+int origin_family_length(const char *mnemonic)
+{
+    size_t length = strlen(mnemonic);
+    if (text_matches(mnemonic, "???*p?") || text_matches(mnemonic, "???*s?"))
+        return (int)length - 2 * (strchr("dhs", mnemonic[length - 1]) != NULL);
+    bool is_packed = text_starts_with(mnemonic, "vp") || text_starts_with(mnemonic, "p");
+    return (int)length - (is_packed && strchr("bwdq", mnemonic[length - 1]));
 }
 
 const char *origin_false_dependency_flag(const char *mnemonic)

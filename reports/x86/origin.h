@@ -22,5 +22,7 @@ const char *origin_of_opcode(const struct form *form);
 /* Whether a use of the first unit is one of the second too, by a `Super` that no tool prints. */
 bool origin_is_part_of(const char *unit, const char *other);
 bool origin_is_masked(const struct form *form);
+/* Of the part that a mnemonic shares with those for other types of element. */
+int origin_family_length(const char *mnemonic);
 /* The tuning flag by which LLVM knows of this mnemonic's false dependency, or NULL. */
 const char *origin_false_dependency_flag(const char *mnemonic);

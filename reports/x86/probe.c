@@ -55,11 +55,24 @@ static bool append_index_producer(struct buffer *text, const char *instruction)
     return true;
 }
 
+/* As `mulx` reads the rdx that its example writes. */
+static bool is_read_as_another(const struct form *form, const struct operand *written)
+{
+    for (const struct operand *other = form->operands; other < form->operands + form->operand_count;
+         other++)
+        if (written->kind == OPERAND_REGISTER && !written->reads &&
+            other->kind == OPERAND_REGISTER && other->reads && other->file == written->file &&
+            other->number == written->number)
+            return true;
+    return false;
+}
+
 bool probe_begin(struct buffer *text, const struct form *form, const char *instruction,
                  struct probe_end source)
 {
     bool has_producer = true;
-    if (source.operand >= form->operand_count)
+    if (source.operand >= form->operand_count ||
+        (source.operand >= 0 && is_read_as_another(form, &form->operands[source.operand])))
         return false;
     if (source.operand < 0)
         buffer_append_text(text, "ptest (%r15), %xmm15");

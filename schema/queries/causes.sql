@@ -21,13 +21,13 @@ SELECT vector_bits, advance, max(votes) FROM votes GROUP BY vector_bits;
 
 -- name: pairs
 -- Those of entry ?1, which was measured as form ?2.
-SELECT source, end_name, measured, shift, modelled, verdict = 'differs',
-       (SELECT waits_in_generic FROM pairs CROSS JOIN simulated ON pair_id = pairs.id
+SELECT source, end_name, source || ' -> ' || destination, measured, shift, modelled, verdict = 'differs',
+       (SELECT is_so_in_generic FROM pairs CROSS JOIN simulated ON pair_id = pairs.id
         WHERE form_id = ?2 AND (pairs.source, pairs.destination) = (path.source, path.destination))
 FROM model_paths AS path WHERE model_form_id = ?1 ORDER BY position;
 
 -- name: port_difference
-SELECT misplaced, still_misplaced, only_measured, only_modelled, round(ratio, 2)
+SELECT misplaced, still_misplaced, only_measured, only_modelled, round(ratio, 2), modelled = ''
 FROM port_differences WHERE form_id = ?1;
 
 -- name: class_verdicts
@@ -50,4 +50,4 @@ INSERT INTO model_groups (model_id, rank, metric, score, cause, file, share, dif
 VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, 0, 0, 0, 'edit', 0);
 
 -- name: add_fault
-INSERT OR IGNORE INTO model_faults VALUES (?1, ?2, ?3, ?4, ?5, ?6);
+INSERT OR IGNORE INTO model_faults VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9);

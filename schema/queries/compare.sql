@@ -17,7 +17,7 @@ SELECT id FROM (
     GROUP BY iif(?1 IS NULL, '', cpu_signature || cpu_model));
 
 -- name: shown
-SELECT model_id, label FROM shown JOIN models ON id = model_id;
+SELECT model_id FROM shown;
 
 -- name: first_shown
 SELECT min(model_id) FROM shown;
@@ -26,6 +26,14 @@ SELECT min(model_id) FROM shown;
 SELECT printf('opsweep: this model answers otherwise than the stored `%s`, which stays as a baseline; '
               || 'its own label is `%s`', ?2, label)
 FROM models WHERE id = ?1 AND label != ?2;
+
+-- name: choice
+-- Says which model is shown, where other CPUs have one too.
+SELECT printf('opsweep: this is `%s`, of run %d on %s; --run chooses another CPU''s', label, run_id, cpu_label)
+FROM shown JOIN models ON models.id = model_id JOIN runs ON runs.id = run_id
+WHERE (SELECT count(*) FROM shown) = 1
+  AND EXISTS (SELECT 1 FROM models JOIN runs AS other ON other.id = run_id
+              WHERE (other.cpu_signature, other.cpu_model) != (runs.cpu_signature, runs.cpu_model));
 
 -- name: labels
 SELECT group_concat('`' || label || '`', ', ') FROM (SELECT DISTINCT label FROM models ORDER BY id);
@@ -43,7 +51,8 @@ SELECT note FROM models WHERE id = ?1 AND note IS NOT NULL;
 -- name: warnings
 -- For output that has no heading.
 SELECT printf('opsweep: `%s` is compared with run %d, of %s. %s', label, run_id, cpu_label, note)
-FROM shown JOIN models ON models.id = model_id JOIN runs ON runs.id = run_id WHERE ssbd OR is_e_core;
+FROM shown JOIN models ON models.id = model_id JOIN runs ON runs.id = run_id 
+WHERE ssbd OR is_e_core OR note GLOB '*Speculative*';
 
 -- name: facts
 SELECT name AS "core fact", printf('%.4g', round(measured, 1)) AS measured,
@@ -88,7 +97,9 @@ SELECT model_id, rank, iif(metric GLOB '*[^-a-z]*', 'other', metric), (SELECT co
 FROM model_findings WHERE model_id IN shown AND rank <= ?1 ORDER BY model_id, rank;
 
 -- name: differences
-SELECT form, metric, measured, modelled, detail, llvm_opcode, model FROM model_comparison
+SELECT form, metric, measured, modelled, detail, llvm_opcode, model,
+       (SELECT cpu_label FROM runs WHERE id = run_id) AS cpu
+FROM model_comparison
 WHERE model_id IN shown AND verdict = 'differs' ORDER BY model_id, form, metric;
 
 -- name: changes
@@ -102,13 +113,15 @@ SELECT coalesce(group_concat(count || ' ' || change, ', '), 'no change') FROM (
     GROUP BY change);
 
 -- name: create_accepted
-CREATE TEMP TABLE accepted (form TEXT, metric TEXT, modelled REAL, UNIQUE (form, metric, modelled));
+CREATE TEMP TABLE accepted (form TEXT, metric TEXT, modelled REAL, cpu TEXT,
+                            UNIQUE (form, metric, modelled, cpu));
 
 -- name: accept
 -- A number may have a decimal comma.
 INSERT OR REPLACE INTO accepted
 SELECT ?1, lower(?2), iif(lower(?2) = 'ports' OR ?3 NOT GLOB '[0-9]*', NULL,
-                          CAST(replace(?3, ',', '.') AS REAL))
+                          CAST(replace(?3, ',', '.') AS REAL)),
+       nullif(?4, '')
 WHERE lower(?2) IN ('latency', 'throughput', 'uops', 'ports', 'idiom', 'elimination', 'false-dependency');
 
 -- name: first_stranger
@@ -117,10 +130,14 @@ WHERE NOT EXISTS (SELECT 1 FROM model_forms WHERE model_id IN shown AND form = a
 
 -- name: regressions
 -- Differences that are not accepted, or where the model has moved further from the measurement.
-SELECT form, metric, measured, modelled, detail, llvm_opcode, model FROM model_comparison AS result
+SELECT form, metric, measured, modelled, detail, llvm_opcode, model,
+       (SELECT cpu_label FROM runs WHERE id = run_id) AS cpu
+FROM model_comparison AS result
 WHERE model_id IN shown AND verdict = 'differs' AND NOT EXISTS (
     SELECT 1 FROM accepted
     WHERE (form, metric) = (result.form, result.metric)
+      AND (cpu IS NULL OR (SELECT count(*) FROM shown) = 1
+           OR cpu = (SELECT cpu_label FROM runs WHERE id = result.run_id))
       AND (modelled IS NULL
            OR abs(result.modelled - measured) <= abs(modelled - measured) + 0.01))
 ORDER BY size DESC, form, metric;

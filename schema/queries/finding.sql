@@ -17,9 +17,10 @@ SELECT printf('[X86] %s: %s', mcpu, rtrim(cause, '.')),
               printf('It touches %d form%s in %s, where %d more agree%s and %d cannot be judged. ', differing,
                      iif(differing = 1, '', 's'), iif(classes = 1, 'the class ' || brief, classes || ' classes'),
                      agreeing, iif(agreeing = 1, 's', ''), uncertain)
-              || iif(advice = 'edit', 'One change' || iif(classes = 1, '', ' to each class') || ' fits them all.',
+              || iif(finding.metric = 'false-dependency', 'No scheduling model can state it.', iif(advice = 'edit',
+                     'One change' || iif(classes = 1, '', ' to each class') || ' fits them all.',
                      'No one change fits all the forms of ' || iif(classes = 1, 'the class', 'each class')
-                     || ', so some need records of their own.')
+                     || ', so some need records of their own.'))
               || iif(finding.share > 0 AND usage IS NOT NULL,
                      printf(' These forms are %.2g%% of the instructions in %s.', 100 * finding.share, usage), '')),
        finding.metric, source, destination, operands, encoding
@@ -27,24 +28,29 @@ FROM model_groups AS finding
 JOIN models ON models.id = finding.model_id
 LEFT JOIN model_classes AS class ON class.id = finding.class_id
 LEFT JOIN model_forms AS entry ON entry.id = example_id
-LEFT JOIN model_verdicts AS result ON (model_form_id, result.metric) = (entry.id, finding.metric)
+LEFT JOIN (SELECT * FROM model_evidence
+           WHERE rank = ?2 AND model_form_id = (SELECT example_id FROM model_groups WHERE (model_id, rank) = (?1, ?2)))
+    AS result ON result.metric = finding.metric
 JOIN runs ON runs.id = coalesce(result.run_id, models.run_id)
 LEFT JOIN forms ON (forms.form, forms.run_id) = (entry.form, result.run_id)
 LEFT JOIN (SELECT model_form_id AS entry_id, source, destination FROM model_pairs)
     ON entry_id = entry.id AND finding.metric IN ('latency', 'elimination')
        AND source || ' -> ' || destination = detail
-WHERE finding.model_id = ?1 AND rank = ?2;
+WHERE finding.model_id = ?1 AND finding.rank = ?2;
 
 -- name: members
 -- Up to ?3 of its verdicts, the most used first, and half as many others of the example's class.
 WITH own AS (
-    SELECT DISTINCT entry.id, metric, 0 AS part
-    FROM model_faults INDEXED BY model_faults_by_rank CROSS JOIN model_forms AS entry ON entry.id = model_form_id
+    SELECT entry.id, metric, detail, measured, modelled, verdict, 0 AS part
+    FROM model_evidence CROSS JOIN model_forms AS entry ON entry.id = model_form_id
     WHERE rank = ?2 AND model_id = ?1
     ORDER BY share DESC, length(form), form, metric LIMIT ?3
 ),
 others AS (
-    SELECT entry.id, result.metric, 1
+    SELECT entry.id, result.metric, detail, measured, modelled,
+           verdict || CASE verdict WHEN 'uncertain' THEN ': ' || reason
+                                   WHEN 'differs' THEN ', for another cause' ELSE '' END,
+           1 + (verdict = 'uncertain')
     FROM model_groups AS finding
     CROSS JOIN model_forms AS entry ON entry.class_id = finding.class_id
     CROSS JOIN model_verdicts AS result ON (model_form_id, result.metric) = (entry.id, finding.metric)
@@ -54,14 +60,9 @@ others AS (
 )
 SELECT form, llvm_opcode AS opcode, metric, detail AS "where",
        iif(typeof(measured) = 'real', printf('%.2f', measured), measured) AS measured,
-       iif(typeof(modelled) = 'real', printf('%.4g', round(modelled, 2)), modelled) AS modelled,
-       verdict || CASE WHEN verdict = 'uncertain' THEN ': ' || reason
-                       WHEN verdict = 'differs' AND part THEN ', for another cause' ELSE '' END AS verdict
-FROM (SELECT * FROM own UNION ALL SELECT * FROM others) AS member
-CROSS JOIN model_forms AS entry USING (id)
-CROSS JOIN model_verdicts AS result USING (metric)
-WHERE model_form_id = entry.id
-ORDER BY part, result.verdict = 'uncertain', share DESC, length(form), form, metric;
+       iif(typeof(modelled) = 'real', printf('%.4g', round(modelled, 2)), modelled) AS modelled, verdict
+FROM (SELECT * FROM own UNION ALL SELECT * FROM others) CROSS JOIN model_forms USING (id)
+ORDER BY part, share DESC, length(form), form, metric;
 
 -- name: rest_of_members
 SELECT printf('The table has the most used of its %d verdicts. `opsweep query "SELECT * FROM '
@@ -77,9 +78,9 @@ WITH example AS (
     SELECT forms.id, finding.metric, detail, measured
     FROM model_groups AS finding
     JOIN model_forms AS entry ON entry.id = example_id
-    JOIN model_verdicts AS result ON (model_form_id, result.metric) = (entry.id, finding.metric)
+    CROSS JOIN model_evidence AS result ON (model_form_id, result.metric, result.rank) = (entry.id, finding.metric, ?2)
     JOIN forms ON (forms.form, forms.run_id) = (entry.form, result.run_id)
-    WHERE finding.model_id = ?1 AND rank = ?2
+    WHERE finding.model_id = ?1 AND finding.rank = ?2
 ),
 chosen (job_id, net, blocker, blocker_cycles, blocker_count, ports, distance) AS (
     SELECT job_id, cycles, NULL, NULL, NULL, NULL, coalesce(abs(cycles - measured), 0)

@@ -36,7 +36,7 @@ CREATE TEMP TABLE IF NOT EXISTS simulated (
     pair_id INTEGER PRIMARY KEY, cycles REAL, problem TEXT,
     source_file INTEGER, destination_file INTEGER, -- 0 for the general registers
     tuning_flag TEXT, -- of a false dependency
-    waits_in_generic INTEGER -- for the load, in the generic model as in this one
+    is_so_in_generic INTEGER -- its ReadAdvance is missing or misplaced, there as here
 );
 
 -- name: clear_simulated
@@ -55,6 +55,11 @@ SELECT is_e_core FROM runs WHERE id = ?1;
 
 -- name: uarch
 SELECT uarch FROM runs WHERE id = ?1;
+
+-- name: mixes_unrecorded_ssbd
+SELECT max(ssbd IS NULL) AND max(ssbd IS NOT NULL) FROM runs
+WHERE id IN (SELECT run_id FROM scope CROSS JOIN forms ON forms.id IN (latency_id, throughput_id, ports_id)
+             WHERE cpu = ?1 AND (SELECT count(*) FROM runs) > 1);
 
 -- name: namesakes
 -- The models with the label ?2 that cover any of the same runs as model ?1, and whether each gave

@@ -127,9 +127,8 @@ SELECT printf('%s: %s%s measured %s, modelled %s', form, result.metric,
               iif(typeof(measured) = 'text', measured, printf('%.2f', measured)),
               iif(typeof(modelled) = 'text', modelled, printf('%.4g', round(modelled, 2))))
 FROM model_groups AS finding
-CROSS JOIN (SELECT DISTINCT model_form_id, metric FROM model_faults WHERE rank = ?2) AS fault
-CROSS JOIN model_forms AS entry ON entry.id = fault.model_form_id
-CROSS JOIN model_verdicts AS result ON (result.model_form_id, result.metric) = (entry.id, fault.metric)
+CROSS JOIN model_evidence AS result ON result.rank = ?2
+CROSS JOIN model_forms AS entry ON entry.id = result.model_form_id
 WHERE (finding.model_id, finding.rank, entry.model_id) = (?1, ?2, ?1)
 ORDER BY entry.id != example_id, entry.share DESC, length(form), form, result.metric != finding.metric
 LIMIT ?3;

@@ -310,6 +310,7 @@ WITH answers AS (
     WHERE ?1 AND is_modelled AND simulated.problem IS NULL
       AND CASE data
               WHEN 'ordinary' THEN (is_eliminated OR simulated.cycles = 0) AND NOT has_address
+                                   AND simulated.cycles NOTNULL
                                    AND source GLOB 'op?' AND destination GLOB 'op?'
               WHEN 'same-register' THEN
                   pairs.cycles NOTNULL AND NOT EXISTS (SELECT 1 FROM pairs WHERE form_id = latency_id AND is_eliminated

@@ -111,6 +111,9 @@ CREATE TABLE model_faults (
     operand       TEXT NOT NULL, -- or the stem of some units' names, or empty
     change        INTEGER NOT NULL, -- that mends it
     rank          INTEGER NOT NULL,
+    pair          TEXT, -- that shows a fault of a latency, and its figures
+    pair_measured REAL,
+    pair_modelled REAL,
     PRIMARY KEY (model_form_id, metric, aspect, operand)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX model_faults_by_rank ON model_faults (rank);

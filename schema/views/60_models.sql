@@ -37,6 +37,16 @@ SELECT *, iif(destination GLOB 'flags*', 'flags', destination) AS end_name,
 FROM model_pairs
 WHERE data != 'paced' AND (verdict IN ('agrees', 'differs') OR reason GLOB 'the model [dh]*');
 
+-- Each verdict once for each finding that it is in, with the figures of the pair that shows the fault.
+CREATE VIEW model_evidence AS
+SELECT fault.model_form_id, fault.metric, fault.rank, result.run_id, result.verdict, result.condition,
+       coalesce(pair, result.detail) AS detail, coalesce(pair_measured, result.measured) AS measured,
+       coalesce(pair_modelled, result.modelled) AS modelled, result.reason
+FROM model_faults AS fault CROSS JOIN model_verdicts AS result USING (model_form_id, metric)
+WHERE (aspect, operand) = (SELECT aspect, operand FROM model_faults
+                           WHERE (model_form_id, metric, +rank) = (fault.model_form_id, fault.metric, fault.rank)
+                           ORDER BY pair IS NULL, aspect != 'latency', abs(change) DESC LIMIT 1);
+
 CREATE VIEW model_findings AS
 SELECT models.label AS model, models.id AS model_id, finding.rank, finding.metric,
        class.name AS sched_class, finding.score, finding.differing, finding.agreeing,
@@ -48,7 +58,8 @@ FROM models
 CROSS JOIN model_groups AS finding ON finding.model_id = models.id
 LEFT JOIN model_classes AS class ON class.id = finding.class_id
 LEFT JOIN model_forms AS entry ON entry.id = finding.example_id
-LEFT JOIN model_verdicts AS result ON (result.model_form_id, result.metric) = (entry.id, finding.metric)
+LEFT JOIN model_evidence AS result
+    ON (result.model_form_id, result.metric, result.rank) = (entry.id, finding.metric, finding.rank)
 LEFT JOIN model_facts AS fact ON (fact.model_id, fact.name) = (models.id, finding.metric);
 
 CREATE VIEW model_finding_forms AS
@@ -79,4 +90,4 @@ FROM model_comparison AS new
 JOIN model_comparison AS old USING (form, metric, run_id)
 WHERE old.model_id != new.model_id AND new.measured IS NOT NULL
   AND (old.verdict != new.verdict
-       OR (old.verdict = 'differs' AND old.modelled != new.modelled));
+       OR (old.verdict = 'differs' AND old.modelled IS NOT new.modelled));

@@ -1,6 +1,7 @@
 /* The measurements are injected, and the models are LLVM's for Zen 3 and Skylake, in figures that
  * have not changed since LLVM 14. */
 #include "isa/x86/census.h"
+#include "reports/llvm/tools.h"
 #include "tests/harness/given.h"
 
 #include <string.h>
@@ -68,6 +69,36 @@ static void a_form_and_its_twin_with_a_load_share_a_finding(void)
                "3|edit|X86ScheduleZnver3.td");
     CHECK_CONTAINS(findings_of("vaddps ymm, ymm, m256", "cause"), "a latency of 3 instead of 2.");
     CHECK_TEXT(findings_of("vmulps ymm, ymm, ymm", "differing"), "1");
+}
+
+static void each_finding_shows_its_own_pair(void)
+{
+    given_create(DB);
+    GIVEN(DB, {"cmovz r64, m64", 0.5, NULL, "op1>op1=8 flags>op1=1 op2.base>op1=5"},
+          {"add r64, m64", 0.33, NULL, "op1>op1=2 op2.base>op1=5"});
+    compare();
+    CHECK_CONTAINS(findings_of("cmovz r64, m64", "detail, measured, modelled, file"),
+                   "flags -> op1|1.0|5.0|X86InstrCMov");
+    CHECK_CONTAINS(
+        OUTPUT(EXPECT(0, "compare", "--finding",
+                      test_sql(DB, "SELECT rank FROM model_findings WHERE file LIKE '%%CMov%%'"))),
+        "latency flags -> op1 measured 1.00, modelled 5");
+    /* Its address agrees, and is in no finding of its own. */
+    CHECK_TEXT(findings_of("add r64, m64", "cause"),
+               "The model gives `add r64, m64` a latency of 1 instead of 2.");
+}
+
+static void a_form_on_other_units_is_not_one_that_lacks_a_uop(void)
+{
+    given_create(DB);
+    GIVEN(DB, {"lea r64, m [base+disp8]", 0.25, "ALU0123"},
+          {"movsx r32, m8", 0.33, "ALU0123+LD012"});
+    compare();
+    CHECK_CONTAINS(findings_of("lea r64, m [base+disp8]", "cause"),
+                   "on Zn3AGU instead of 1*ALU0123");
+    CHECK_TEXT(findings_of("movsx r32, m8", "cause"),
+               "The model lacks 1*ALU0123 for `movsx r32, m8`.");
+    CHECK_TEXT(verdict_of("lea r64, m [base+disp8]", "ports", "modelled"), "none");
 }
 
 static void no_one_change_fits_forms_that_measure_4_and_5(void)
@@ -155,6 +186,7 @@ static void idioms_eliminated_moves_and_false_dependencies_are_compared(void)
                 {"movzx r32, r8", "elimination", "yes|no|differs"},
                 {"blsi r64, r64", "false-dependency", "yes|no|differs"},
                 {"blsr r64, r64", "false-dependency", ""},
+                {"mulx r64, r64, r64", "false-dependency", ""},
                 {"popcnt r64, r64", "false-dependency", "yes|no|uncertain"}};
     given_create(DB);
     GIVEN(DB, {"xor r32, r32", 0.25, NULL, "op1=op2>op1>same-register=0"},
@@ -164,6 +196,7 @@ static void idioms_eliminated_moves_and_false_dependencies_are_compared(void)
           {"mov r64, r64", 0.17, NULL, "op2>op1=0 op1=op2>op1>same-register=0"},
           {"mov r32, r32", 0.25, "ALU0123", "op2>op1=1"}, {"movzx r32, r8", 0.17, "", "op2>op1=0"},
           {"blsi r64, r64", 0.5, NULL, "op1>op1>false-dependency=1"},
+          {"mulx r64, r64, r64", 1, NULL, "op2>op2>false-dependency=NULL"},
           {"blsr r64, r64", 0.5, NULL, "op1>op1>false-dependency=NULL"},
           {"popcnt r64, r64", 0.25, NULL, "op1>op1>false-dependency=1"});
     compare();
@@ -325,12 +358,58 @@ static void runs_with_ssbd_are_kept_apart_and_say_so(void)
     EXPECT(0, "merge", "other.db");
     EXPECT(0, "compare");
     CHECK_TEXT(test_sql(DB, "SELECT count(*) FROM models"), "2");
-    CHECK_CONTAINS(OUTPUT(EXPECT(0, "compare", "--finding", "1")), "5 instead of 9");
+    const struct program *finding = EXPECT(0, "compare", "--finding", "1");
+    CHECK_CONTAINS(OUTPUT(finding), "5 instead of 9");
+    CHECK_CONTAINS(ERRORS(finding), "of run 2 on Injected Zen 3; --run chooses");
+    test_write_file("accepted.csv", "form,metric,cpu\n\"mov r64, m64\",latency,Injected Zen 3\n");
+    const char *others =
+        OUTPUT(EXPECT(1, "compare", "--accepted", "accepted.csv", "--format", "csv"));
+    CHECK(strstr(others, "latency,4,") && !strstr(others, "latency,9,"));
+}
+
+static void runs_that_did_not_record_ssbd_are_mentioned(void)
+{
+    given_create(DB);
+    GIVEN(DB, {"add r64, r64", 3});
+    CHECK(!strstr(OUTPUT(EXPECT(0, "compare")), "did not record"));
+    given_create("other.db");
+    GIVEN("other.db", {"sub r64, r64", 3});
+    test_sql("other.db", "UPDATE runs SET ssbd = 0");
+    EXPECT(0, "merge", "other.db");
+    CHECK_CONTAINS(OUTPUT(EXPECT(0, "compare")), "did not record");
+}
+
+/* This model's `vcmpeqpd` is so quick that a mask from it would seem not to be waited for. */
+static void a_quick_producer_hides_no_advance(void)
+{
+    struct llvm llvm;
+    if (!llvm_find(&llvm, NULL, &(struct error){0}) || llvm.major < 22)
+        return;
+    given_create(DB);
+    GIVEN(DB, {"vreducepd ymm{k}{z}, m256, imm8", 0.5, NULL, "mask>op1=6"});
+    EXPECT(0, "compare", "--mcpu", "sapphirerapids");
+    CHECK_TEXT(test_sql(DB, "SELECT modelled NOTNULL FROM model_latencies"), "1");
+}
+
+/* This model gives the opcode a read that was meant for a register source. */
+static void an_advance_on_the_base_register_is_seen(void)
+{
+    given_create(DB);
+    GIVEN(DB, {"vbroadcastf64x4 zmm, m256", 0.5, NULL, "op2.base>op1=8"},
+          {"vaddps zmm, zmm, m512", 0.5, NULL, "op3.base>op1=11"},
+          {"vmulps zmm, zmm, m512", 0.5, NULL, "op3.base>op1=11"});
+    EXPECT(0, "compare", "--mcpu", "skylake-avx512");
+    CHECK_CONTAINS(findings_of("vbroadcastf64x4 zmm, m256", "file, cause"),
+                   "X86SchedSkylakeServer.td|The model has a ReadAdvance on the base register");
 }
 
 const struct test tests[] = {TEST(masked_forms_that_wait_for_the_load_are_one_finding),
                              TEST(a_missing_advance_is_the_fault_of_the_file_that_lacks_it),
+                             TEST(an_advance_on_the_base_register_is_seen),
+                             TEST(a_quick_producer_hides_no_advance),
                              TEST(a_form_and_its_twin_with_a_load_share_a_finding),
+                             TEST(each_finding_shows_its_own_pair),
+                             TEST(a_form_on_other_units_is_not_one_that_lacks_a_uop),
                              TEST(no_one_change_fits_forms_that_measure_4_and_5),
                              TEST(wrong_ports_throughput_and_uops_are_one_finding),
                              TEST(units_that_the_model_lacks_explain_what_they_can),
@@ -344,4 +423,5 @@ const struct test tests[] = {TEST(masked_forms_that_wait_for_the_load_are_one_fi
                              TEST(a_census_counts_what_runs),
                              TEST(efficiency_cores_advise_nothing_for_a_model_of_large_ones),
                              TEST(runs_with_ssbd_are_kept_apart_and_say_so),
+                             TEST(runs_that_did_not_record_ssbd_are_mentioned),
                              {0}};

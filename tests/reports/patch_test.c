@@ -112,7 +112,7 @@ static void a_form_that_the_edit_would_break_keeps_its_figures(void)
         mend_all(),
         "defm : X86WriteRes<WriteALULd, [Zn3AGU012, Zn3Load, Zn3ALU0123], 5, [1, 1, 1], 1>;");
     CHECK_TEXT(list_of("MOV64rm"), "WriteLoad=4 ");
-    CHECK_TEXT(list_of("MOVSX32rm8"), "Zn3WriteMOVSX32rm8=5 ");
+    CHECK_TEXT(list_of("MOVSX32rm8"), "Zn3Write_AGU012_Load_Lat5=5 ");
     CHECK_TEXT(list_of("MOVZX32rm8"), "WriteLoad=4 ");
     CHECK_TEXT(list_of("ADD64rr"), "WriteALU=2 ");
 }
@@ -141,7 +141,7 @@ static void operands_get_their_own_reads_and_writes(void)
           {"and r64, r64", 0.25, "ALU0123", "op2>op1=1 op2>flags=3"});
     mend_all();
     CHECK_TEXT(list_of("CMOV64rr"), "WriteCMOV=1 0 0 0 -1 ");
-    CHECK_TEXT(list_of("AND64rr"), "WriteALU=1 Zn3WriteAfter3=3 ");
+    CHECK_TEXT(list_of("AND64rr"), "WriteALU=1 Zn3Write_Lat3_0Uops=3 ");
 }
 
 static void forms_of_one_opcode_become_a_variant_and_an_idiom_stays_one(void)
@@ -157,10 +157,55 @@ static void forms_of_one_opcode_become_a_variant_and_an_idiom_stays_one(void)
     EXPECT(0, "compare", "--rank-by", "blocks.csv");
     apply(EXPECT(0, EXPORT));
     const char *added = OUTPUT(test_run((const char *[]){"cat", MODEL, NULL}, ""));
-    CHECK_CONTAINS(added,
-                   "<Zn3IsScaled<1>>, [Zn3WriteMOV64rm]>,\n  SchedVar<NoSchedPred, [WriteLoad]>");
-    CHECK_CONTAINS(added,
-                   "<ZeroIdiomPredicate>, [ToyFree]>,\n  SchedVar<NoSchedPred, [Zn3WriteXOR32rr]>");
+    CHECK_CONTAINS(
+        added,
+        "<Zn3IsScaled<1>>, [Zn3Write_AGU012_Load_Lat5]>,\n  SchedVar<NoSchedPred, [WriteLoad]>");
+    CHECK_CONTAINS(
+        added,
+        "<ZeroIdiomPredicate>, [ToyFree]>,\n  SchedVar<NoSchedPred, [Zn3Write_ALU0123_Lat2]>");
+}
+
+static void no_case_is_added_that_another_form_loses_by(void)
+{
+    if (!create())
+        return;
+    GIVEN(DB, {"mov r64, m64", 0.33, "LD012", "op2.base>op1=4"},
+          {"mov r64, m64 [base+index]", 0.33, "LD012", "op2.base>op1=4"},
+          {"mov r64, m64 [base+index*scale]", 0.33, "LD012", "op2.base>op1=5"},
+          {"mov r64, m64 [base+index+disp8]", 0.33, "LD012", "op2.base>op1=5"},
+          {"mov r64, m64 [base+index+disp32]", 0.33, "LD012", "op2.base>op1=5"},
+          {"mov r64, m64 [index*scale+disp32]", 0.33, "LD012", "op2.index>op1=5"});
+    const char *added = mend_all();
+    CHECK(strstr(added, "IsScaled<1>") && strstr(added, "HasThreeParts<1>") &&
+          !strstr(added, "IsIndexed"));
+    CHECK_CONTAINS(ERRORS(EXPECT(1, EXPORT)), "mended already");
+}
+
+/* The form that real code uses most is the odd one here. */
+static void the_usual_form_is_the_one_that_most_are_like(void)
+{
+    if (!create())
+        return;
+    GIVEN(DB, {"cmovbe r64, r64", 0.5, "ALU03", "op2>op1=1 flags>op1=2"},
+          {"cmovz r64, r64", 0.5, "ALU03", "op2>op1=1 flags>op1=1"},
+          {"cmovs r64, r64", 0.5, "ALU03", "op2>op1=1 flags>op1=1"}, {"add r64, r64", 0.5});
+    test_write_file("blocks.csv", "480f46c1\n");
+    EXPECT(0, "compare", "--rank-by", "blocks.csv");
+    const struct program *patch = EXPECT(0, EXPORT);
+    CHECK_CONTAINS(OUTPUT(patch), "wrong,");
+    apply(patch);
+    CHECK_TEXT(list_of("CMOV64rr"), "WriteCMOV=1 ");
+}
+
+static void time_that_overlapping_ports_cannot_take_goes_on_a_new_unit(void)
+{
+    if (!create())
+        return;
+    GIVEN(DB, {"cmovz r64, r64", 9, "ALU03+ALU0123"}, {"lea r64, m [base+disp8]", 4, "ALU1"});
+    const char *added = mend_all();
+    CHECK_CONTAINS(added, "def Zn3Sequencer : ProcResource<1>;");
+    CHECK_CONTAINS(added, "<WriteCMOV, [Zn3ALU03, Zn3ALU0123, Zn3Sequencer], 1, [1, 1, 9], 1>");
+    CHECK_CONTAINS(added, "[Zn3ALU1]> {\n  let ReleaseAtCycles = [4];");
 }
 
 static void units_and_core_facts_are_edited_in_place(void)
@@ -273,6 +318,9 @@ const struct test tests[] = {TEST(a_class_is_edited_where_that_fits_its_forms),
                              TEST(an_opcode_leaves_its_instrw_and_a_reference_is_followed),
                              TEST(operands_get_their_own_reads_and_writes),
                              TEST(forms_of_one_opcode_become_a_variant_and_an_idiom_stays_one),
+                             TEST(no_case_is_added_that_another_form_loses_by),
+                             TEST(the_usual_form_is_the_one_that_most_are_like),
+                             TEST(time_that_overlapping_ports_cannot_take_goes_on_a_new_unit),
                              TEST(units_and_core_facts_are_edited_in_place),
                              TEST(idioms_and_moves_are_listed_as_measured),
                              TEST(one_finding_changes_only_its_own_and_patches_follow_each_other),

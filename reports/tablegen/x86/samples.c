@@ -93,13 +93,22 @@ static struct names name_use(const struct form *form, const struct sample *sampl
     return names;
 }
 
+/* A form lists what it writes first, so of `rax` and `eax` the later is the source. */
+static struct end_name source_among(struct names names)
+{
+    for (size_t i = names.count; i-- > 0;)
+        if (!strchr(names.items[i].text, '.'))
+            return names.items[i];
+    return names.items[0];
+}
+
 void sample_name_ends(const struct sample *sample, struct end_name uses[TIMING_MOST_USES],
                       struct end_name defs[TIMING_MOST_DEFS])
 {
     struct form form;
     bool is_known = decode(&form, sample);
     for (size_t use = 0; use < TIMING_MOST_USES; use++)
-        uses[use] = is_known ? name_use(&form, sample, use).items[0] : end_name_of("");
+        uses[use] = is_known ? source_among(name_use(&form, sample, use)) : end_name_of("");
     for (size_t def = 0; def < TIMING_MOST_DEFS; def++)
         defs[def] = is_known ? name_def(&form, sample, def).items[0] : end_name_of("");
 }
