@@ -92,6 +92,9 @@ static void add_forwarding(struct builder *builder, struct forwarding found)
         cycles = fmax(cycles, facts[FACT_STORE_FORWARDING_FAILURE]);
         workspace->failed_loads += 1.0 / (found.passes > 1 ? found.passes : 1);
     }
+    const struct access *load = &builder->instruction->load;
+    if (found.meeting == MEETING_FORWARDED && load->spelling && load->stride != 0)
+        workspace->may_be_renamed = (int)builder->index;
     if (isnan(facts[FACT_STORE_FORWARDING]))
         assumption_add(&workspace->prediction->assumptions, ASSUMED_FACT, (int)builder->index,
                        "store forwarding was not measured: it %s; `opsweep core` measures it",
@@ -256,6 +259,7 @@ void graph_build(struct workspace *workspace)
     memset(builder.writers, 0xff, sizeof builder.writers);
     workspace->nodes.count = workspace->edges.count = 0;
     workspace->failed_loads = 0;
+    workspace->may_be_renamed = WHOLE_LOOP;
     workspace->load_latency = latency_in_whole_cycles(workspace->machine->load_latency);
     for (; builder.index < body->count; builder.index++) {
         builder.instruction = &body->instructions[builder.index];

@@ -64,7 +64,10 @@ double latency_between(struct workspace *workspace, uint32_t instruction,
     if (!row->is_settled)
         assumption_add(&workspace->prediction->assumptions, ASSUMED_FIGURE, (int)instruction,
                        "a latency of `%s` did not settle", own->form->name);
-    double cycles = latency_in_whole_cycles(row->cycles);
+    const struct form_latency *large =
+        own->largeness > 0 ? machine_form_latency(own->form, source, destination, DATA_LARGE) : row;
+    double cycles = latency_in_whole_cycles(
+        row->cycles + fmax(0, own->largeness * (large->cycles - row->cycles)));
     return workspace->is_paced && role == INPUT_VALUE && paced_row(own->form) ? fmin(cycles, 1)
                                                                               : cycles;
 }

@@ -50,6 +50,7 @@ struct access {
 struct loop_instruction {
     const struct machine_form *form; /* NULL if it was not measured */
     struct access load, store;
+    double largeness;   /* of a division's operands, from 0 for the class small to 1 for large */
     double extra_slots; /* beyond its form's */
     uint64_t address;   /* of its code */
     uint32_t size;

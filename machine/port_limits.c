@@ -110,6 +110,13 @@ static bool has_own_limit(const struct loop_body *body, const struct loop_instru
             form->throughput > 1.4 * form->port_cycles);
 }
 
+static double throughput_of(const struct loop_instruction *instruction)
+{
+    double cycles = machine_form_throughput(instruction->form, instruction->data);
+    return fmax(cycles,
+                instruction->largeness * machine_form_throughput(instruction->form, DATA_LARGE));
+}
+
 static void add_unit(struct workspace *workspace)
 {
     enum {
@@ -130,7 +137,7 @@ static void add_unit(struct workspace *workspace)
             units[count++] = (struct limit){
                 .kind = LIMIT_UNIT, .cycles = 0, "its own throughput", .instruction = (int)i};
         if (at < count)
-            units[at].cycles += machine_form_throughput(own->form, own->data);
+            units[at].cycles += throughput_of(own);
     }
     for (size_t i = 0; i < count; i++)
         workspace_add_limit(workspace, units[i]);

@@ -68,6 +68,11 @@ static void add_chain(struct workspace *workspace, bool lists_links)
     }
     double chain = chain_find(workspace, lists_links);
     workspace_add_limit(workspace, (struct limit){.kind = LIMIT_CHAIN, .cycles = chain, "latency"});
+    if (chain > others && workspace->may_be_renamed != WHOLE_LOOP)
+        assumption_add(&workspace->prediction->assumptions, ASSUMED_FIGURE,
+                       workspace->may_be_renamed,
+                       "a load that follows a store through memory waits for forwarding, though "
+                       "this core may guess its data sooner");
 }
 
 static void add_scheduling(struct workspace *workspace, bool records_timeline)

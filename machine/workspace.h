@@ -46,6 +46,8 @@ struct workspace {
     ARRAY(struct edge) edges;
     double load_latency;
     double failed_loads;   /* in a pass, whose forwarding fails */
+    int may_be_renamed;    /* a load that is taken not to be, though it walks behind a store; or
+                              WHOLE_LOOP */
     bool is_paced;         /* the scheduler is taken not to be full */
     struct buffer scratch; /* for one step at a time */
 };

@@ -12,6 +12,7 @@ struct trace_step {
     bool is_exact;        /* the two addresses are certain */
     uint64_t listed_at;   /* the address that a disassembler shows for the user's file */
     uint64_t load, store; /* the addresses that it accesses, or 0 */
+    uint64_t rax, rcx;    /* after it: a quotient, or a shift's count */
 };
 
 /* The first passes of a snippet, one after another. A call is one pass. Starts zeroed. */

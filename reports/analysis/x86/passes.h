@@ -13,6 +13,7 @@ struct steady_passes {
     const struct trace_step *steps[PASSES_COMPARED];
     size_t numbers[PASSES_COMPARED];
     size_t count, length;
+    bool has_values; /* of registers */
 };
 
 void passes_choose(const struct trace *trace, struct steady_passes *passes);

@@ -1,6 +1,7 @@
 #include "reports/analysis/x86/translate.h"
 
 #include "isa/x86/recognise.h"
+#include "reports/analysis/x86/data.h"
 #include "reports/analysis/x86/domains.h"
 #include "reports/analysis/x86/habits.h"
 #include "reports/analysis/x86/operands.h"
@@ -95,17 +96,6 @@ static bool decode_all(struct translator *translator, struct error *error)
     return true;
 }
 
-static enum data_class data_class_of(const struct decoded_instruction *decoded)
-{
-    for (size_t i = 0; i < decoded->form.operand_count; i++) {
-        const struct operand *operand = &decoded->form.operands[i];
-        if (operand->kind == OPERAND_IMMEDIATE && operand->bits == 8 &&
-            decoded->form.vector_bits > 0 && decoded->immediate >= 0 && decoded->immediate <= 2)
-            return (enum data_class)(DATA_IMMEDIATE_0 + decoded->immediate);
-    }
-    return DATA_ORDINARY;
-}
-
 /* Each pass then works on other registers than the last, and waits for none of those. */
 static void note_moving_x87_stack(struct translator *translator)
 {
@@ -135,6 +125,7 @@ bool translator_read(struct translator *translator, const struct pass_code *pass
     if (!has_trace)
         trace_straight(&translator->straight, pass->code);
     passes_choose(has_trace ? pass->trace : &translator->straight, &translator->passes);
+    translator->passes.has_values = has_trace;
     if (!decode_all(translator, error))
         return false;
     struct operand_context context = {.has_stack_engine = translator->habits.has_stack_engine};
@@ -143,7 +134,7 @@ bool translator_read(struct translator *translator, const struct pass_code *pass
         struct loop_instruction *instruction = &translator->instructions.items[i];
         operands_translate(decoded, &context, instruction);
         passes_place_accesses(&translator->passes, i, instruction);
-        instruction->data = data_class_of(decoded);
+        data_classify(translator->decoded.items, &translator->passes, i, instruction);
         instruction->domain = domain_of(&decoded->form);
     }
     passes_mark_loop_ends(&translator->passes, translator->instructions.items);

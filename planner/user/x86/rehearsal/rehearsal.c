@@ -134,7 +134,9 @@ static void add_to_trace(struct rehearsal *rehearsal, const struct scene *scene,
                                 .is_taken = is_taken,
                                 .is_exact = emulator->is_exact,
                                 .load = emulator->load,
-                                .store = emulator->store};
+                                .store = emulator->store,
+                                .rax = emulator->registers.gprs[RAX].bits,
+                                .rcx = emulator->registers.gprs[RCX].bits};
     memcpy(step->code, scene->code, sizeof step->code);
 }
 
