@@ -2,7 +2,6 @@
 
 #include "cli/analysis_cpus.h"
 #include "cli/analysis_text.h"
-#include "isa/x86/catalogue.h"
 #include "reports/analysis/json.h"
 #include "reports/analysis/row.h"
 
@@ -102,9 +101,12 @@ static void add_subject(struct analysis_output *output, const struct subject *su
         tell_problems(output, analysis);
         is_predicted |= !isnan(analysis->predicted);
         is_uncertain |= text_equal(analysis->status, "uncertain");
-        output->needs_whole_sweep |= analysis->is_partial && lacks_figures(analysis);
+        if ((analysis->missing_forms.count > 0 ||
+             (analysis->is_partial && lacks_figures(analysis))) &&
+            !text_list_contains(&output->lacking_cpus, analysis->label))
+            text_list_add(&output->lacking_cpus, analysis->label);
         ARRAY_EACH(name, &analysis->missing_forms)
-            if (output->missing_forms.count <= MOST_FORMS_TO_NAME && catalogue_find(*name) &&
+            if (output->missing_forms.count <= MOST_FORMS_TO_NAME &&
                 !text_list_contains(&output->missing_forms, *name))
                 text_list_add(&output->missing_forms, *name);
     }
@@ -134,14 +136,19 @@ void analysis_output_add(struct analysis_output *output, const struct subject *s
 static void tell_of_gaps(const struct analysis_output *output, const char *database_path)
 {
     const text_list *names = &output->missing_forms;
-    if (names->count == 0 && !output->needs_whole_sweep)
+    if (output->lacking_cpus.count == 0)
         return;
     struct buffer command = {0};
+    ARRAY_EACH(label, &output->lacking_cpus) {
+        buffer_append_text(&command, label > output->lacking_cpus.items ? " and on " : "");
+        buffer_append_printable(&command, *label);
+    }
+    buffer_append_text(&command, ": ");
     analysis_append_sweep_command(&command, database_path);
     ARRAY_EACH(name, names)
         if (names->count <= MOST_FORMS_TO_NAME)
             buffer_printf(&command, " --filter '%s'", *name);
-    fprintf(stderr, "opsweep: to add what was not measured, run this on that CPU: %s\n",
+    fprintf(stderr, "opsweep: to add what was not measured, run this on %s\n",
             buffer_text(&command));
     buffer_free(&command);
 }
@@ -155,5 +162,6 @@ void analysis_output_end(struct analysis_output *output, const char *database_pa
     fflush(stdout);
     tell_of_gaps(output, database_path);
     text_list_free(&output->missing_forms);
+    text_list_free(&output->lacking_cpus);
     buffer_free(&output->json);
 }

@@ -13,9 +13,8 @@ struct analysis_output {
     bool prints, explains;
     struct analysis_page *page; /* or NULL */
 
-    size_t predicted, uncertain, failed; /* subjects; the uncertain ones are also predicted */
-    text_list missing_forms;
-    bool needs_whole_sweep;
+    size_t predicted, uncertain, failed;   /* subjects; the uncertain ones are also predicted */
+    text_list missing_forms, lacking_cpus; /* what another sweep could add, and for which CPUs */
     struct rows rows;
     bool has_begun;
     struct buffer json;

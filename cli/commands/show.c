@@ -192,6 +192,15 @@ static void tell_of_other_reading(const char *pattern)
     buffer_free(&code);
 }
 
+static bool add_att_matches(struct search *search, const char *pattern)
+{
+    struct buffer mnemonic = {0};
+    bool has_any = aliases_strip_size(&mnemonic, pattern) &&
+                   add_matches(search, buffer_text(&mnemonic), NULL, "[]");
+    buffer_free(&mnemonic);
+    return has_any;
+}
+
 /* LLVM's names come second, so that `add*` does not also list what LLVM calls ADD_F32m. */
 static bool find(struct search *search, const char *typed, const char *pattern, bool is_hex,
                  struct error *error)
@@ -204,6 +213,8 @@ static bool find(struct search *search, const char *typed, const char *pattern, 
         return true;
     if (!is_hex && is_in_catalogue(pattern, error))
         return explain_unmeasured(search, pattern, error);
+    if (!is_hex && add_att_matches(search, pattern))
+        return true;
     struct buffer code = {0};
     bool ok = (is_hex ? hex_read_bytes(typed, &code, error)
                       : read_code(search, typed, pattern, &code, error)) &&

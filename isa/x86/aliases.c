@@ -65,3 +65,18 @@ void aliases_list(text_list *pairs)
     buffer_free(&word);
     config_free(&aliases);
 }
+
+bool aliases_strip_size(struct buffer *name, const char *word)
+{
+    size_t length = strlen(word);
+    if (length < 3 || strchr(word, ' ') || !strchr("bwlq", word[length - 1]))
+        return false;
+    char *stem = text_duplicate(word);
+    stem[length - 1] = '\0';
+    aliases_normalise(name, text_equal(stem, "movsl")                                ? "movsxd"
+                            : text_equal(stem, "movsb") || text_equal(stem, "movsw") ? "movsx"
+                            : text_equal(stem, "movzb") || text_equal(stem, "movzw") ? "movzx"
+                                                                                     : stem);
+    free(stem);
+    return true;
+}

@@ -9,3 +9,6 @@
 void aliases_normalise(struct buffer *name, const char *text);
 /* Adds each other spelling of a word, followed by the catalogue's. */
 void aliases_list(text_list *pairs);
+/* Appends the mnemonic that an AT&T one stands for, as `add` for `addq`. False if it has no size
+ * in it. */
+bool aliases_strip_size(struct buffer *name, const char *word);

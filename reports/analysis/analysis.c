@@ -1,5 +1,6 @@
 #include "reports/analysis/analysis.h"
 
+#include "isa/x86/catalogue.h"
 #include "reports/analysis/lines.h"
 #include "reports/analysis/wording.h"
 #include "reports/analysis/x86/translate.h"
@@ -63,7 +64,8 @@ static bool look_into_gap(struct analysis *analysis, const char *name)
     struct query *skip = database_query(analysis->machine.database, "analysis/skip_reason",
                                         VALUES(analysis->machine.run_id, name));
     if (!query_next(skip)) {
-        text_list_add(&analysis->missing_forms, name);
+        if (catalogue_find(name))
+            text_list_add(&analysis->missing_forms, name);
         return false;
     }
     bool is_absent = text_starts_with(query_text(skip, 0), "not on this CPU");
@@ -148,10 +150,12 @@ static const char *predict(struct analysis *analysis, enum detail detail)
     }
     if (is_cut_short(subject) &&
         (subject->is_call || subject->trace->steps.count > subject->code.size)) {
-        buffer_printf(&analysis->error,
-                      "one %s could not be followed beyond %zu instructions; --reg and --buffer "
-                      "give it other arguments, and --loops explains its loops",
-                      wording_per(analysis), subject->trace->steps.count);
+        buffer_printf(
+            &analysis->error, "one %s could not be followed beyond %zu instructions%s",
+            wording_per(analysis), subject->trace->steps.count,
+            subject->is_call
+                ? "; --reg and --buffer give it other arguments, and --loops explains its loops"
+                : "; it may never end");
         return "failed";
     }
     if (!translate(analysis->translator, subject, &analysis->body, &error)) {

@@ -35,7 +35,9 @@ function alternativesOf(query) {
 
 /** @param {string} query @returns {string} in lower case, and spaced as names are */
 function tidy(query) {
-  return query.toLowerCase().replace(/\s*,\s*/g, ', ').replace(/\s+/g, ' ').replace(/(?<=mm|k\}) \{/g, '{').trim();
+  // Manuals write `r/m64` and `xmm2/m128` for either.
+  return query.toLowerCase().replace(/\br\/m(\d+)/g, '(r$1|m$1)').replace(/\b(\w+)\/(m\d+)/g, '($1|$2)')
+    .replace(/\s*,\s*/g, ', ').replace(/\s+/g, ' ').replace(/(?<=mm|k\}) \{/g, '{').trim();
 }
 
 /** @param {string} word with `*` and `?` as wildcards @param {string} start @returns {RegExp} */
@@ -86,9 +88,9 @@ function searchFor(text, {cpu, model}) {
     if (form.name === text || isOpcode) found.push([form, -1]);
     else if (filters.every((filter) => filter(form))) found.push([form, form.name.startsWith(text) ? NAMED : NAMED + 1]);
   }
-  // Listings spell out operands that names leave out, as those of string instructions.
-  return found.length > 0 || !isAddress(text) ? found :
-    formsOfInstruction({...instructions[0], operands: []}, index).map(([form, distance]) => [form, WHOLE + distance]);
+  // Listings spell out operands that names leave out, so what fits no form gets those of its mnemonic.
+  return found.length > 0 || words.length === 1 ? found :
+    formsOfInstruction({...instructions[0], operands: [], shape: ''}, index).map(([form, distance]) => [form, WHOLE + distance]);
 }
 
 /** The forms that a query finds, the nearest first. @param {string} query @param {Subject} subject @returns {Map<Form, number>} */

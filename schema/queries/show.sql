@@ -138,6 +138,13 @@ SELECT forms.form,
            AS ports,
        bottleneck || iif(predicted IS NULL, '',
                          printf('; ports and dispatch allow %.2f', predicted)) AS bottleneck,
+       (SELECT 'with one register as ' || group_concat(source, ' or ') || ', it waits for no input'
+        FROM (SELECT DISTINCT source FROM pairs WHERE form_id = forms.id AND is_idiom)) AS idiom,
+       (SELECT group_concat(printf('a latency of %.0f with %s', cycles, data), '; ')
+        FROM (SELECT data, max(cycles) AS cycles FROM pairs
+              WHERE form_id = forms.id AND (data = 'subnormal' OR data GLOB '*=[0-9]') AND NOT through_memory
+              GROUP BY data)
+        WHERE cycles > latency_max + 1) AS "but",
        summary.note
 FROM forms
 JOIN runs ON runs.id = forms.run_id

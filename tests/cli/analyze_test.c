@@ -127,7 +127,7 @@ static void ok_rests_on_nothing_unknown(void)
     CHECK_CONTAINS(OUTPUT(partly), "perhaps 3.00 cycles");
     CHECK_CONTAINS(OUTPUT(partly), "Unknown:\n  - `sub r64, r64` was not measured");
     CHECK_CONTAINS(OUTPUT(partly), "?  ?");
-    CHECK_CONTAINS(ERRORS(partly), "opsweep sweep --filter 'sub r64, r64'\n");
+    CHECK_CONTAINS(ERRORS(partly), "on znver3: opsweep sweep --filter 'sub r64, r64'\n");
     CHECK_CONTAINS(ERRORS(EXPECT(0, "analyze", "--brief", "imul rax, rax; sub rbx, rcx")),
                    "`sub r64, r64` was not measured");
 

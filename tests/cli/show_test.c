@@ -90,6 +90,19 @@ static void takes_instructions_and_bytes(void)
     CHECK_INTEGER(count_lines(OUTPUT(EXPECT(0, "show", "div rcx; add rax, rbx; div rsi"))), 3);
 }
 
+static void the_head_has_what_may_surprise(void)
+{
+    create();
+    CHECK_INTEGER(count_lines(OUTPUT(EXPECT(0, "show", "addq"))), 3);
+    CHECK(!strstr(OUTPUT(EXPECT(0, "show", "add rax, rax")), "idiom"));
+    test_sql(DB, "UPDATE pairs SET special_data = iif(source = 'op1', 'cl=0', 'same-register'), "
+                 "stored_cycles = iif(source = 'op1', 40.0, 0.0), source = iif(source = 'op1', "
+                 "source, 'op1=op2')" OF("add r64, r64"));
+    CHECK_CONTAINS(OUTPUT(EXPECT(0, "show", "add rax, rax")),
+                   "  idiom       with one register as op1=op2, it waits for no input\n"
+                   "  but         a latency of 40 with cl=0\n");
+}
+
 static void says_what_it_lacks(void)
 {
     create();
@@ -152,8 +165,12 @@ static void every_address_has_a_nearest_form(void)
     }
 }
 
-const struct test tests[] = {
-    TEST(several_matches_get_a_line_each),    TEST(a_line_takes_each_figure_from_its_own_run),
-    TEST(takes_instructions_and_bytes),       TEST(says_what_it_lacks),
-    TEST(a_name_comes_before_other_readings), TEST(one_named_form_comes_with_its_evidence),
-    TEST(every_address_has_a_nearest_form),   {0}};
+const struct test tests[] = {TEST(several_matches_get_a_line_each),
+                             TEST(a_line_takes_each_figure_from_its_own_run),
+                             TEST(takes_instructions_and_bytes),
+                             TEST(the_head_has_what_may_surprise),
+                             TEST(says_what_it_lacks),
+                             TEST(a_name_comes_before_other_readings),
+                             TEST(one_named_form_comes_with_its_evidence),
+                             TEST(every_address_has_a_nearest_form),
+                             {0}};

@@ -19,7 +19,8 @@ function trySearches() {
     'movzwl (%rdi), %eax', 'mov rax, [rdi+rcx*8+16]', 'mov rax, qword ptr [rdi]', 'ADD (R64, M64)', 'ADD_LOCK_M32_I8',
     'VADDPD_Z (ZMM, K, ZMM, M64_1to8)', 'vaddpd zmm0 {k1}, zmm1, [rax]{1to8}', 'avx-512', 'avx2 gather', 'vp(min|max)sd',
     'cpuid or popcnt', 'cpuid popcnt', 'or', 'ADD64rm', '[(', 'rep movsb byte ptr [rdi], byte ptr [rsi]',
-    'vcmpltps %ymm0, %ymm1, %ymm2'];
+    'vcmpltps %ymm0, %ymm1, %ymm2', 'mov rax, [rbp-8]', 'imul r64 r64', 'add r/m64, r64', 'aes-ni',
+    ' 4011: 48 0f af c3 \timul %rbx,%rax', 'vpmulld ymm17, ymm1, ymm2', 'popcnt rax, rbx, rcx'];
   const seen = queries.map((query) => {
     enter('query', query);
     return `${query} -> ${text('.body .name')}; ${count('.body .row')}`;

@@ -94,7 +94,9 @@ static void works_in_a_browser(void)
 static char *create_two_of_each(void)
 {
     static const char names[] =
-        "WITH given (form, isa) AS (VALUES ('jnz rel8', 'I86'), ('vcmpps ymm, ymm, ymm, imm8', "
+        "WITH given (form, isa) AS (VALUES ('jnz rel8', 'I86'), ('mov rax, m64', 'I86'), ('aesenc "
+        "xmm, xmm', 'AES'), ('{evex} vpmulld ymm, ymm, ymm', 'AVX'), ('vcmpps ymm, ymm, ymm, "
+        "imm8', "
         "'AVX'), ('jnz rel8 [taken]', 'I86'), "
         "('shl r32, cl', 'I86'), ('shl r32, imm8', 'I86'), ('shl r32, 1', 'I86'), "
         "('movzx r32, m8', 'I86'), ('movzx r32, m16', 'I86'), ('mov r64, m64', 'I86'), "
@@ -163,6 +165,13 @@ static void answers_a_newcomer(void)
         "[( -&gt; undefined; 0\n",
         "byte ptr [rsi] -&gt; rep movsb; 1\n",
         "%ymm2 -&gt; vcmpps ymm, ymm, ymm, imm8; 1\n",
+        "[rbp-8] -&gt; mov r64, m64;",
+        "imul r64 r64 -&gt; imul r64, r64;",
+        "r/m64, r64 -&gt; add r64, r64;",
+        "aes-ni -&gt; aesenc xmm, xmm; 1\n",
+        "%rbx,%rax -&gt; imul r64, r64; 1\n",
+        "ymm17, ymm1, ymm2 -&gt; {evex} vpmulld",
+        "rbx, rcx -&gt; popcnt r64, r64; 1\n",
         "AVX2 has its gathers: true\n",
         "why: uops≤1unstable: no blocker|no run has measured it\n",
         "bound: only a longer chain",

@@ -3,7 +3,7 @@
 /**
  * `operands` has a pattern for each operand of a form's name. `marks` are the masks, prefixes and the like that its name
  * must have, and `shape` is that of the address.
- * @typedef {{mnemonics: string[], operands: RegExp[], marks: string[], shape: string}} Instruction
+ * @typedef {{mnemonics: string[], operands: RegExp[], marks: string[], shape: string, needsEvex: boolean}} Instruction
  */
 
 const FORM_PARTS = /^((?:\{evex\} |lock |rep[a-z]* )*)(\S*) ?(.*?)((?: \[.*\])?)$/;
@@ -31,6 +31,10 @@ const OPERAND_KINDS = [
   [/^(r\d+h?|m\d+|imm\d+|rel\d+|[xyzt]?mm|k|vsib_[xyz]mm|sreg)$/, '$1'],
 ];
 
+/** @type {Array<[RegExp, string]>} what manuals call ISA sets that Zydis names otherwise */
+const ISA_NICKNAMES = [[/^SSE4$/, 'sse41'], [/MMX/, 'mmx'], [/^AVX512.*_(128|256)$/, 'avx512vl'], [/^ADOX/, 'adx'], [/^(AVX)?AES$/, 'aesni'],
+  [/^FMA$/, 'fma3']];
+
 /** @param {string} text @returns {string} */
 function literally(text) {
   return text.replace(/[^\w]/g, '\\$&');
@@ -53,7 +57,7 @@ function addressShape(text) {
 
 /** @param {string} text @returns {boolean} */
 function isAddress(text) {
-  return /\[|\((?!\d\))/.test(text);
+  return /\[|\((?!\d\))|\b[c-gs]s:/.test(text);
 }
 
 /** @param {string} text one operand @param {?number} suffixBits @returns {RegExp} */
@@ -83,31 +87,49 @@ function respellUopsName(text) {
     operands.splice(0, 2, `${operands[0]}{k}${words.includes('z') ? '{z}' : ''}`);
   }
   if (mnemonic === 'lea' && operands.length === 1) operands.push('m');
+  const parts = {b: 'base', r: 'rip', i: 'index', is: 'index*scale', d8: 'disp8', d32: 'disp32'};
+  const shape = mnemonic === 'lea' ? words.filter((word) => Object.hasOwn(parts, word)).map((word) => parts[word]).join('+') : '';
   const marks = words.map((word) => (/^(evex|er|sae)$/.test(word) ? `{${word}} ` : /^(lock|rep)/.test(word) ? `${word} ` : ''));
-  return `${marks.join('')}${mnemonic} ${operands.join(', ')}`;
+  return `${marks.join('')}${mnemonic} ${operands.join(', ')}${shape && ` [${shape}]`}`;
 }
 
-/** @param {string} typed in lower case @param {function(string): string} unalias @returns {Instruction} */
+/** @param {string} word @returns {string[]} what a name may have for it, the likeliest first */
+function respellMnemonic(word) {
+  const [, extension] = word.match(/^mov([sz])[bw][wlq]$/) ?? [];
+  return [word, extension && `mov${extension}x`, Object.hasOwn(ATT_MNEMONICS, word) && ATT_MNEMONICS[word], word.replace(/[bwlq]$/, ''),
+    word.replace(/(?<=^f.*)(ll|[st])$/, ''), word.replace(/(?<=^vcvt.*)[xyz]$/, ''), word.replace(PREDICATE, ''),
+    word.replace(/(?<=pclmul)[hl]q[hl](?=qdq)/, ''), /^(movs|stos|lods|scas|cmps)$/.test(word) && `${word}q`].filter(Boolean);
+}
+
+/** @param {string} word an AT&T mnemonic @param {string} operands @returns {?number} the size of memory that it names */
+function suffixBitsOf(word, operands) {
+  const hasNoSize = /^(v|p[^ou]|f)|[sp][sd]$|^(sub|sbb|shl|sal|rol|rcl|i?mul|call|set.|cmov.)$/.test(word) || /mm\d/.test(operands);
+  return hasNoSize ? null : SUFFIX_BITS[word.match(/^mov[sz]([bwl])[wlq]$/)?.[1] ?? word.at(-1)];
+}
+
+/** @param {string} text @returns {string[]} the operands, of which plain ones need no commas between them */
+function splitOperands(text) {
+  const isPlain = text.split(' ').every((word) => OPERAND_KINDS.some(([pattern]) => pattern.test(word)));
+  return text.split(isPlain ? ' ' : /,(?![^(]*\))/).map((part) => part.trim()).filter(Boolean);
+}
+
+/** @param {string} typed in lower case, perhaps a line of objdump's @param {function(string): string} unalias @returns {Instruction} */
 function readInstruction(typed, unalias) {
-  const text = respellUopsName(typed.replace(/[#;].*/, '').trim()).replace(/\{%?k\d\}/, '{k}').replace(/\{r[nduz]-sae\}/, '{er}')
-    .replace(/^rep\w*/, unalias);
+  const text = respellUopsName(typed.replace(/^[\da-f]+: ([\da-f]{2} )*|[#;<].*/g, '').trim()).replace(/\{%?k\d\}/, '{k}')
+    .replace(/\{r[nduz]-sae\}/, '{er}').replace(/^rep\w*/, unalias);
   const [, word, rest] = text.replace(MARKS, '').trim().match(/^([^\s%$[(]*)\s*(.*)$/);
   const [, bracket] = rest.match(/\b(?:m\d*|(?:r|rel|imm)\d+|\w+bcst) \[([a-z+*\d]*)\]$/) ?? [];
-  const operands = (bracket ? rest.replace(/ \[[^[]*$/, '') : rest).split(/,(?![^(]*\))/).map((part) => part.trim()).filter(Boolean);
+  const operands = splitOperands(bracket ? rest.replace(/ \[[^[]*$/, '') : rest)
+    .map((operand) => (word.startsWith('movabs') && /^\$?-?\d/.test(operand) ? 'imm64' : operand));
   const isAtt = /[%$]/.test(text);
   if (isAtt) operands.reverse();
-  const [, extension, from] = word.match(/^mov([sz])([bw])[wlq]$/) ?? [];
-  // These end in a letter that is no size.
-  const suffix = /^(v|p[^ou]|f)|[sp][sd]$|^(sub|sbb|shl|sal|rol|rcl|i?mul|call|set.|cmov.)$/.test(word) || /mm\d/.test(rest) ? '' : word.at(-1);
-  const hasSuffix = Object.hasOwn(SUFFIX_BITS, suffix);
-  const memoryBits = isAtt && hasSuffix ? SUFFIX_BITS[word === 'movslq' ? 'l' : from ?? suffix] : null;
   const address = operands.find(isAddress);
   return {
-    mnemonics: [word, extension ? `mov${extension}x` : Object.hasOwn(ATT_MNEMONICS, word) && ATT_MNEMONICS[word],
-      hasSuffix && word.slice(0, -1), word.replace(PREDICATE, '')].filter(Boolean).map(unalias),
-    operands: operands.map((operand) => readOperand(operand, memoryBits)),
+    mnemonics: [...new Set(respellMnemonic(word).map(unalias))],
+    operands: operands.map((operand) => readOperand(operand, isAtt ? suffixBitsOf(word, rest) : null)),
     marks: text.match(MARKS) ?? [],
     shape: bracket ?? (address ? addressShape(address) : ''),
+    needsEvex: /mm(1[6-9]|[23]\d)/.test(rest),
   };
 }
 
@@ -120,7 +142,7 @@ function mnemonicOf(name) {
  * How far a form of the instruction's mnemonic is from it: below 1 if it has just those operands, the likeliest least.
  * @param {Instruction} instruction @param {string} name @returns {?number} null if it is another instruction
  */
-function distanceTo({operands, marks, shape}, name) {
+function distanceTo({operands, marks, shape, needsEvex}, name) {
   const [, , , list, bracket] = name.match(FORM_PARTS);
   const own = list.replace(MARKS, '').split(', ').filter(Boolean);
   const ownMarks = name.match(MARKS) ?? [];
@@ -128,8 +150,12 @@ function distanceTo({operands, marks, shape}, name) {
     !marks.every((mark) => ownMarks.some((other) => other === mark))) return null;
   const immediateBits = Number(list.match(/(?:imm|rel)(\d+)/)?.[1] ?? 0);
   const hasShape = bracket === ` [${shape}]`;
-  const isOther = operands.length < own.length || ownMarks.length > marks.length || (/base|index|rip/.test(bracket) && shape && !hasShape);
-  return Number(Boolean(isOther)) + (hasShape ? 0 : bracket ? 0.2 : 0.1) + immediateBits / 1000 + 0.1 * (ownMarks.length - marks.length);
+  const isAbsolute = /^mov (([re]?ax|al), m|m\d+, ([re]?ax|al)$)/.test(name);
+  const isWantedEvex = needsEvex && name.startsWith('{evex}');
+  const moreMarks = ownMarks.length - marks.length - Number(isWantedEvex);
+  const isOther = operands.length < own.length || moreMarks > 0 || (shape && (isAbsolute || (/base|index|rip/.test(bracket) && !hasShape)));
+  return Number(Boolean(isOther)) + (hasShape ? 0 : bracket ? 0.2 : 0.1) + immediateBits / 1000 + 0.1 * moreMarks +
+    (isWantedEvex ? 0 : 0.05);
 }
 
 /**
@@ -144,6 +170,7 @@ function isaFamilies(isa) {
 /** @param {string} isa @returns {string[]} what a search may call it, in lower case and without punctuation */
 function isaWords(isa) {
   const families = isaFamilies(isa);
-  return [...families, ...families.at(1)?.split('_').slice(1) ?? [], isa === 'SSE4' ? 'sse41' : '', isa.includes('MMX') ? 'mmx' : '']
+  const others = ISA_NICKNAMES.filter(([pattern]) => pattern.test(isa)).map(([, name]) => name);
+  return [...families, ...families.at(1)?.split('_').slice(1) ?? [], ...others]
     .map((name) => name.toLowerCase().replaceAll('_', '')).filter((name) => /[a-z]/.test(name));
 }
