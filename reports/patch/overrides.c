@@ -2,15 +2,11 @@
  * any that it had. */
 #include "reports/patch/plan.h"
 #include "reports/patch/variants.h"
+#include "reports/tablegen/instrw.h"
 #include "reports/tablegen/patterns.h"
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/param.h>
-
-enum {
-    INSTRW_INDENT = sizeof "def : InstRW<" - 1,
-};
 
 /* The opcodes that get the same writes and reads. */
 struct group {
@@ -139,20 +135,6 @@ static const char *name_read(struct writer *writer, const struct sample *sample,
     return define(writer, name, body);
 }
 
-static size_t count_defs(const struct sched_opcode *opcode)
-{
-    return MIN(opcode->def_count + opcode->implicit_defs.count, TIMING_MOST_DEFS);
-}
-
-static bool have_same_writes(const struct sched_opcode *opcode, const struct timing *one,
-                             const struct timing *other)
-{
-    bool same = cost_equal(&one->cost, &other->cost);
-    for (size_t def = 1; def < count_defs(opcode); def++)
-        same &= one->later[def] == other->later[def];
-    return same;
-}
-
 static const char *name_variant(struct writer *writer, const struct behaviour *plan,
                                 const char *old_cases)
 {
@@ -185,7 +167,7 @@ static void list_writes(struct writer *writer, text_list *names, const char *old
         struct timing had = draft_timing(writer->draft, *list, NULL);
         if ((*list)->writes.count == 0 || plan->case_count > 0 || !can_name(writer) ||
             (old ? (*list)->writes.items[0] != old : (*list)->writes.items[0]->is_variant) ||
-            !have_same_writes(opcode, timing, &had))
+            !instrw_shares_writes(opcode, timing, &had))
             continue;
         ARRAY_EACH(write, &(*list)->writes)
             text_list_add(names, (*write)->name);
@@ -193,12 +175,7 @@ static void list_writes(struct writer *writer, text_list *names, const char *old
     }
     text_list_add(names, old || plan->case_count > 0 ? name_variant(writer, plan, old_cases)
                                                      : name_write(writer, &timing->cost));
-    size_t needed = MIN(opcode->def_count, TIMING_MOST_DEFS);
-    int longest = timing->cost.latency;
-    for (size_t def = 1; def < count_defs(opcode); def++) {
-        needed = timing->later[def] != longest ? MAX(needed, def + 1) : needed;
-        longest = MAX(longest, timing->later[def]);
-    }
+    size_t needed = instrw_count_writes(opcode, timing);
     for (size_t def = 1; def < needed; def++)
         text_list_add(names, name_write(writer, &(struct cost){.latency = timing->later[def]}));
 }
@@ -259,20 +236,6 @@ static void override(struct writer *writer, const struct sched_opcode *opcode,
     add_to_group(writer, &names);
 }
 
-static void append_group(struct buffer *text, const struct group *group)
-{
-    struct buffer opcodes = {0};
-    buffer_printf(text, "\n%sdef : InstRW<[", buffer_text(&group->definitions));
-    tablegen_append_wrapped(text, &group->names, INSTRW_INDENT + 1);
-    buffer_append_text(text, "],");
-    buffer_printf(&opcodes, "%*s", INSTRW_INDENT, "");
-    tablegen_append_opcodes(&opcodes, &group->opcodes, INSTRW_INDENT);
-    buffer_append_text(&opcodes, ">;");
-    tablegen_append_or_break(text, buffer_text(&opcodes) + INSTRW_INDENT, INSTRW_INDENT);
-    buffer_append_byte(text, '\n');
-    buffer_free(&opcodes);
-}
-
 /* The classes behind conditions must stand outside the model's `let`. An earlier patch may have
  * defined some. */
 static void append_groups(struct writer *writer)
@@ -280,8 +243,10 @@ static void append_groups(struct writer *writer)
     struct draft *draft = writer->draft;
     struct buffer text = {0};
     struct buffer classes = {0};
-    ARRAY_EACH(group, &writer->groups)
-        append_group(&text, group);
+    ARRAY_EACH(group, &writer->groups) {
+        buffer_printf(&text, "\n%s", buffer_text(&group->definitions));
+        instrw_append(&text, &group->names, &group->opcodes);
+    }
     conditions_append_classes(&classes, buffer_text(&text), draft->prefix);
     struct span model = td_statement(&draft->source, draft->schedule->location.line);
     for (const char *class = buffer_text(&classes); *class;) {

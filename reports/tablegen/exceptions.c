@@ -1,5 +1,6 @@
 #include "reports/tablegen/exceptions.h"
 
+#include "reports/tablegen/instrw.h"
 #include "reports/tablegen/patterns.h"
 
 #include <ctype.h>
@@ -7,7 +8,6 @@
 #include <sys/param.h>
 
 enum {
-    INSTRW_INDENT = sizeof "def : InstRW<" - 1,
     CASE_INDENT = sizeof "  SchedVar<" - 1,
     CLASS_INDENT = 4,
 };
@@ -174,21 +174,10 @@ static void add_write_variant(struct writer *writer, text_list *list,
     text_list_free(&writes);
 }
 
-static size_t count_defs(const struct sched_opcode *opcode)
-{
-    return MIN(opcode->def_count + opcode->implicit_defs.count, TIMING_MOST_DEFS);
-}
-
-/* An implicit def without a write takes as long as the slowest that has one. */
 static void add_later_writes(struct writer *writer, text_list *list,
                              const struct sched_opcode *opcode, const struct timing *timing)
 {
-    size_t needed = MIN(opcode->def_count, TIMING_MOST_DEFS);
-    int longest = timing->cost.latency;
-    for (size_t def = 1; def < count_defs(opcode); def++) {
-        needed = timing->later[def] != longest ? MAX(needed, def + 1) : needed;
-        longest = MAX(longest, timing->later[def]);
-    }
+    size_t needed = instrw_count_writes(opcode, timing);
     for (size_t def = 1; def < needed; def++)
         add_write(writer, list, &(struct cost){.latency = timing->later[def]});
 }
@@ -275,24 +264,15 @@ static void write_reads(struct writer *writer)
     }
 }
 
-static bool has_same_writes(const struct sched_opcode *opcode, const struct timing *left,
-                            const struct timing *right)
-{
-    bool same = cost_equal(&left->cost, &right->cost);
-    for (size_t def = 1; def < count_defs(opcode); def++)
-        same &= left->later[def] == right->later[def];
-    return same;
-}
-
 static void add_override(struct writer *writer, const struct sample *sample,
                          const struct behaviour *behaviour, const struct timing *own)
 {
     const struct sched_opcode *opcode = sample->opcode;
     struct exceptions *exceptions = writer->exceptions;
     const struct timing *timing = &behaviour->timing;
-    struct buffer *section = behaviour->case_count > 0              ? &exceptions->variants
-                             : has_same_writes(opcode, timing, own) ? &exceptions->late_reads
-                                                                    : &exceptions->own_writes;
+    struct buffer *section = behaviour->case_count > 0                   ? &exceptions->variants
+                             : instrw_shares_writes(opcode, timing, own) ? &exceptions->late_reads
+                                                                         : &exceptions->own_writes;
     if (section == &exceptions->late_reads &&
         memcmp(timing->advances, own->advances, sizeof own->advances) == 0)
         return;
@@ -354,19 +334,9 @@ static void write_overrides(struct writer *writer)
               sizeof *writer->overrides.all.items, compare_groups);
     ARRAY_EACH(group, &writer->overrides.all) {
         text_list list = {0};
-        struct buffer opcodes = {0};
         text_list_split(&list, group->key, " ");
         flush_definitions(writer, group->section, &list);
-        buffer_append_text(group->section, "def : InstRW<[");
-        tablegen_append_wrapped(group->section, &list, INSTRW_INDENT + 1);
-        buffer_append_text(group->section, "],");
-        buffer_printf(&opcodes, "%*s", INSTRW_INDENT, "");
-        tablegen_append_opcodes(&opcodes, &group->opcodes, INSTRW_INDENT);
-        buffer_append_text(&opcodes, ">;");
-        tablegen_append_or_break(group->section, buffer_text(&opcodes) + INSTRW_INDENT,
-                                 INSTRW_INDENT);
-        buffer_append_byte(group->section, '\n');
-        buffer_free(&opcodes);
+        instrw_append(group->section, &list, &group->opcodes);
         text_list_free(&list);
     }
 }

@@ -70,11 +70,15 @@ bool origin_is_masked(const struct form *form)
 
 int origin_family_length(const char *mnemonic)
 {
-    size_t length = strlen(mnemonic);
-    if (text_matches(mnemonic, "???*p?") || text_matches(mnemonic, "???*s?"))
-        return (int)length - 2 * (strchr("dhs", mnemonic[length - 1]) != NULL);
-    bool is_packed = text_starts_with(mnemonic, "vp") || text_starts_with(mnemonic, "p");
-    return (int)length - (is_packed && strchr("bwdq", mnemonic[length - 1]));
+    static const struct {
+        const char *pattern;
+        int type_length;
+    } families[] = {{"*ps", 2}, {"*pd", 2}, {"*ph", 2}, {"vp*", 1},
+                    {"*ss", 2}, {"*sd", 2}, {"*sh", 2}};
+    TABLE_EACH(family, families)
+        if (text_matches(mnemonic, family->pattern))
+            return (int)strlen(mnemonic) - family->type_length;
+    return (int)strlen(mnemonic);
 }
 
 const char *origin_false_dependency_flag(const char *mnemonic)

@@ -210,6 +210,20 @@ static void idioms_eliminated_moves_and_false_dependencies_are_compared(void)
     EXPECT(0, "compare", "--accepted", "accepted.csv");
 }
 
+static void a_false_dependency_is_one_finding_for_all_types_of_element(void)
+{
+    given_create(DB);
+    GIVEN(DB, {"vpcompressb zmm, zmm", 2, NULL, "op1>op1>false-dependency=3"},
+          {"vpcompressd zmm, zmm", 2, NULL, "op1>op1>false-dependency=3"},
+          {"vpshrdq zmm, zmm, zmm, imm8", 1, NULL, "op1>op1>false-dependency=1"});
+    EXPECT(0, "compare", "--mcpu", "icelake-server");
+    CHECK_TEXT(
+        test_sql(
+            DB,
+            "SELECT differing FROM model_findings WHERE metric = 'false-dependency' ORDER BY 1"),
+        "1\n2");
+}
+
 static void core_facts_are_compared(void)
 {
     given_create(DB);
@@ -416,6 +430,7 @@ const struct test tests[] = {TEST(masked_forms_that_wait_for_the_load_are_one_fi
                              TEST(one_odd_port_or_class_adds_no_unit),
                              TEST(ports_are_in_cycles_on_both_sides),
                              TEST(idioms_eliminated_moves_and_false_dependencies_are_compared),
+                             TEST(a_false_dependency_is_one_finding_for_all_types_of_element),
                              TEST(core_facts_are_compared),
                              TEST(a_figure_with_a_condition_says_so),
                              TEST(a_form_that_may_be_trapped_is_not_judged),
