@@ -154,7 +154,7 @@ static void exports_give_the_status_of_the_figure(void)
 {
     create_with_a_doubtful_latency(DB);
     CHECK_CONTAINS(OUTPUT(EXPECT(0, "export", "--to", "csv")),
-                   ",unstable,ok,ok,op1 -> op1: two speeds,,\n");
+                   ",unstable,ok,ok,op1 -> op1: two speeds,,,,\n");
     CHECK_CONTAINS(OUTPUT(EXPECT(0, "export", "--to", "json")),
                    "\"latency_status\":\"unstable\",\"throughput_status\":\"ok\",\"ports_status\":"
                    "\"ok\",\"latency_reason\":\"op1 -> op1: two speeds\"");
