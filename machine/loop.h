@@ -50,9 +50,10 @@ struct access {
 struct loop_instruction {
     const struct machine_form *form; /* NULL if it was not measured */
     struct access load, store;
-    double largeness;   /* of a division's operands, from 0 for the class small to 1 for large */
-    double extra_slots; /* beyond its form's */
-    uint64_t address;   /* of its code */
+    double largeness; /* of a division's operands, from 0 for the class small to 1 for large */
+    double transfer_cycles; /* for which it holds the one way into the vector registers */
+    double extra_slots;     /* beyond its form's */
+    uint64_t address;       /* of its code */
     uint32_t size;
     uint32_t ended_run; /* of a branch that changes its way: the taken branches since it last did */
     enum data_class data;

@@ -143,6 +143,17 @@ static void add_unit(struct workspace *workspace)
         workspace_add_limit(workspace, units[i]);
 }
 
+static void add_transfers(struct workspace *workspace)
+{
+    struct limit limit = {.kind = LIMIT_UNIT, .cause = "moves into the vector registers"};
+    for (size_t i = workspace->body->count; i-- > 0;) {
+        double cycles = workspace->body->instructions[i].transfer_cycles;
+        limit.cycles += cycles;
+        limit.instruction = cycles > 0 ? (int)i : limit.instruction;
+    }
+    workspace_add_limit(workspace, limit);
+}
+
 /* What stores cost in real code follows from their addresses, and needs no friction. */
 void ports_add_limits(struct workspace *workspace)
 {
@@ -152,4 +163,5 @@ void ports_add_limits(struct workspace *workspace)
             workspace->body->instructions[i].form && workspace->body->instructions[i].form->stores;
     add_ports(workspace, stores);
     add_unit(workspace);
+    add_transfers(workspace);
 }

@@ -31,6 +31,8 @@ INSERT INTO given VALUES
     ('div r64', 5, 'ALU1', 'rax rax 10 small;rax rax 42 large;rdx rax 10 small'),
     ('or r64, imm8', 0.34, 'ALU012', 'op1 op1 1'),
     ('shl r64, cl', 0.34, 'ALU012', 'op1 op1 1;op1 op1 30 cl=0'),
+    ('movd xmm, r32', 1, 'FP01', 'op2 op1 3'),
+    ('movq xmm, r64', 1, 'FP01', 'op2 op1 3'),
     ('bswap r64', 2, NULL, 'op1 op1 1'),
     ('jnz rel8', 0.34, 'ALU012', ''),
     ('jmp rel8', 2, '', ''),

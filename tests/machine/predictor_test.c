@@ -212,6 +212,7 @@ static void units_and_schedulers_set_limits(void)
 {
     EXAMPLES(ALWAYS("sqrtps xmm0, xmm1; sqrtpd xmm2, xmm1", 12, "own throughput"),
              ALWAYS("bswap rax; bswap rdx", 4, "own throughput"),
+             ALWAYS("movd xmm0, eax; movq xmm1, rax", 2, "into the vector"),
              {"mov eax, 5; cmp rax, rdx", PAIRS, 1, 0.667, "uops"},
              {"mov eax, 5; cmp rbx, rdx", PAIRS, 0.667, 0.667, "uops"},
              {"mov eax, 5; dec rax; cmp rax, rdx", PAIRS ",`later_link_cycles`:{`0`:1,`1`:1.1}",

@@ -28,6 +28,7 @@ void habits_learn(struct habits *habits, struct machine *machine)
         machine->load_latency = fmax(0, plain);
     double renamed = load_latency(machine, "mov r64, m64", "op2");
     double renames = machine_fact(machine, "memory_renaming");
+    const struct machine_form *transfer = machine_find(machine, "movd xmm, r32");
     *habits = (struct habits){
         machine,
         .has_stack_engine = machine_fact(machine, "stack_engine") != 0,
@@ -47,6 +48,7 @@ void habits_learn(struct habits *habits, struct machine *machine)
         .knows_stack = !isnan(machine_fact(machine, "stack_engine")),
         .fuses_no_operations = machine_fact(machine, "fuses_add_nop") > 0,
         .fuses_moves = machine_fact(machine, "fuses_mov_add") > 0,
+        .transfer_cycles = transfer ? fmax(0, transfer->throughput) : 0,
         .scaled_latency = round(fmax(0, scaled - plain)),
         .indexed_latency = round(fmax(0, indexed - plain))};
 }
@@ -153,6 +155,17 @@ static void split(const struct habits *habits, const struct decoded_instruction 
             habits->splits_indexed && (has_own_destination || has_three || memory->writes);
 }
 
+static bool moves_into_vector(const struct form *form)
+{
+    const struct operand *first = &form->operands[0];
+    if (form->vector_bits == 0 || first->file != FILE_VECTOR || !first->writes)
+        return false;
+    for (size_t i = 1; i < form->operand_count; i++)
+        if (operand_is_gpr(&form->operands[i]) && form->operands[i].reads)
+            return true;
+    return false;
+}
+
 void habits_apply(const struct habits *habits, const struct decoded_instruction *decoded,
                   struct loop_instruction *instructions, size_t count)
 {
@@ -167,6 +180,8 @@ void habits_apply(const struct habits *habits, const struct decoded_instruction 
         instructions[i].keeps_renaming =
             habits->renames_any_spelling || (habits->renames_moving && adds_constant(&decoded[i]));
         instructions[i].store.is_indexed = shape & SHAPE_INDEX;
+        instructions[i].transfer_cycles =
+            moves_into_vector(&decoded[i].form) ? habits->transfer_cycles : 0;
         spell_accesses(habits, &decoded[i], &instructions[i]);
         split(habits, &decoded[i], &instructions[i]);
     }

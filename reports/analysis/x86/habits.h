@@ -15,7 +15,8 @@ struct habits {
     bool splits_indexed, splits_relative_immediate;
     bool fuses_moves, fuses_no_operations;
     bool knows_fusion, knows_stack, knows_width;
-    bool constants_take_entry;              /* a displacement together with an immediate */
+    bool constants_take_entry; /* a displacement together with an immediate */
+    double transfer_cycles;    /* for each move from a general register into a vector */
     double scaled_latency, indexed_latency; /* that such an address adds to a load */
 };
 
