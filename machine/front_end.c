@@ -42,11 +42,11 @@ static double last_line_cycles(const struct machine *machine, double entries, do
     return cycles > clear_excess * fmax(1, run_cycles(machine, entries)) ? cycles : least;
 }
 
-/* The first lines after a branch cost what they add to a loop, and later ones stream. */
+/* The first line after a branch costs what it adds to a loop, and later ones stream. */
 static double earlier_line_cycles(const struct machine *machine, double entries, unsigned place)
 {
     const struct measured_curve *curves = machine->curves;
-    if (place > 1)
+    if (place > 0)
         return fmax(entries * machine->slot_cycles, streaming_cycles(machine, entries));
     return fmax(0, measured_curve_at(&curves[CURVE_SPLIT_LOOP], entries) - quickest_loop(machine));
 }
