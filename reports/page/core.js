@@ -48,7 +48,7 @@ function curvePlot(fact) {
       label(left - 4, down(share * most) + 3, 'end', Number((share * most).toPrecision(3)))]),
     label(left - 4, 8, 'end', 'cycles'),
     label(left, 140, 'start', amount(first, fact.xUnit)),
-    label((left + right) / 2, 140, 'middle', fact.xUnit),
+    label((left + right) / 2, 140, 'middle', `${fact.xUnit}, on a log scale`),
     label(right, 140, 'end', amount(last, fact.xUnit)),
     [...groupBy(fact.points, (point) => point.isBaseline).values()].map(series),
     knee && [make('svg:line', {class: 'knee', x1: knee, x2: knee, y1: top - 4, y2: bottom}),
@@ -89,7 +89,7 @@ function factDetail(fact) {
   const place = (point) => amount(point.x, fact.xUnit) + (point.isBaseline ? ' (baseline)' : '');
   return [
     make('h2', {}, fact.name),
-    make('p', {class: 'faint'}, `run ${fact.run}`),
+    make('p', {class: 'faint'}, `From run ${fact.run}. The manual's core.md says what each fact means.`),
     make('div', {class: 'tiles'}, tile('value', {text: factValue(fact), status: fact.status, reason: fact.reason})),
     hasCurve(fact) && [make('h3', {}, 'The curve, and its knee'), curvePlot(fact)],
     fact.points.length > 0 && make('details', {}, make('summary', {}, counted(fact.points.length, 'point')),

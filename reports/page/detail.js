@@ -2,6 +2,7 @@
 
 /** A figure as it is shown. One that is unknown, a bound or not ok has a reason. @typedef {{text: ?string, status: ?string, reason: ?string}} Reading */
 
+const LEFT_OUT_OF_RANGE = 'The range leaves out bounds, idioms, special data, and paths through the content of memory.';
 const FIGURES = ['latency', 'throughput', 'uops', 'ports'];
 
 /** @param {Form} form @returns {?string} */
@@ -17,7 +18,7 @@ function readingOf(form, name) {
   const status = form[`${judged}Status`];
   const needsNoPort = form.uops != null && form.portsReason == null;
   const text = {
-    latency: () => latencyRange(form),
+    latency: () => latencyRange(form) ?? (/waits for|does not wait/.test(form.latencyReason) && status === 'ok' ? 'none' : null),
     throughput: () => figure(form.throughput) || null,
     uops: () => (form.uops == null ? null : `${{'at least': '≥', 'at most': '≤'}[form.uopsBound] ?? ''}${Number(figure(form.uops))}`),
     ports: () => form.ports ?? (needsNoPort ? 'none' : null),
@@ -92,9 +93,11 @@ function jobDetails(title, {job: id, data, quality, reason}, isOpen) {
 
 /** What was measured and what is modelled, spaced so that ports can wrap. @param {Verdict} result @returns {string[]} */
 function bothSides({measured, modelled}) {
-  return [measured, modelled].map((value) => figure(value).replaceAll('+', ' + '));
+  return [measured, modelled].map((value) => (value === '' ? 'none' : figure(value).replaceAll('+', ' + ')));
 }
 
+/** A model gives a busy unit as cycles on its port, so both sides of a verdict do. */
+const PORTS_UNIT = 'in busy cycles, not uops';
 const LONGEST_CLASS_NAME = 60;
 
 /** @param {Entry} entry @param {Model} model @returns {Child[]} */
@@ -109,7 +112,7 @@ function modelSection(entry, model) {
         {...toGroup(`class:${entry.class}`), query: '', isa: '', form: entry.form})),
     entry.problem ? make('p', {class: 'faint'}, `Unmodelled: ${entry.problem}.`) :
       table(['', 'measured', 'modelled', ''], results.map((result) => [
-        [result.metric, result.metric === 'latency' && make('small', {class: 'faint'}, result.detail)],
+        [result.metric, make('small', {class: 'faint'}, {latency: result.detail, ports: PORTS_UNIT}[result.metric])],
         ...bothSides(result),
         verdictCell(result)])),
     results.filter((result) => result.reason)
@@ -127,6 +130,8 @@ function formDetail(form, model) {
     ...rowsOf('throughputs', form.id).map((row, i) => jobDetails('throughput', row, i === 0)),
     ...pairs.map((pair) => jobDetails(`${pair.source} → ${pair.destination}`, pair, false)),
   ].filter(Boolean);
+  const isOutOfRange = ({cycles}) => cycles != null && form.latencyMax != null &&
+    (cycles > form.latencyMax + 0.5 || cycles < form.latencyMin - 0.5);
   const isSkipped = form.status === 'skipped';
   const titles = {latency: 'latency, in cycles', throughput: 'throughput, in cycles'};
   return [
@@ -134,7 +139,8 @@ function formDetail(form, model) {
     make('p', {class: 'faint'}, [form.assembly, form.encoding, form.isa, `run ${form.run}`].filter(Boolean).join(' · ')),
     form.note && make('p', {class: 'uncertain'}, isSkipped && 'skipped: ', form.note),
     !isSkipped && make('div', {class: 'tiles'}, FIGURES.map((name) => tile(titles[name] ?? name, readingOf(form, name)))),
-    pairs.length > 0 && [make('h3', {}, 'Latency, in cycles'), latencyMatrix(pairs, entry)],
+    pairs.length > 0 && [make('h3', {}, 'Latency, in cycles'), latencyMatrix(pairs, entry),
+      pairs.some(isOutOfRange) && make('p', {class: 'faint'}, LEFT_OUT_OF_RANGE)],
     entry && modelSection(entry, model),
     jobs.length > 0 && [make('h3', {}, 'Samples and measured code'),
       make('p', {class: 'faint'}, 'Cycles for one copy, with any helpers: ● kept, ○ rejected.'), jobs],

@@ -13,10 +13,10 @@ function memberTable(title, tone, members) {
   return forms > 0 && make('details', {open: tone === 'differs' ? '' : null},
     make('summary', {class: tone}, `${title}: ${counted(forms, 'form')}`),
     table(['form', 'measured', 'modelled'], members.slice(0, MOST_MEMBERS_LISTED).map(({entry, metric}) => [
-      [make('span', {class: 'name'}, formLink(entry)), make('small', {class: 'faint'}, metric)],
+      [make('span', {class: 'name'}, formLink(entry)), make('small', {class: 'faint'}, metric, metric === 'ports' && `, ${PORTS_UNIT}`)],
       ...bothSides(entry.verdicts[metric])])),
     members.length > MOST_MEMBERS_LISTED &&
-      make('p', {class: 'faint'}, `The first ${MOST_MEMBERS_LISTED} of ${members.length}.`));
+      make('p', {class: 'faint'}, `The first ${MOST_MEMBERS_LISTED} of their ${members.length} verdicts.`));
 }
 
 /** @param {Finding} finding @param {Model} model @returns {Child[]} */
@@ -36,9 +36,10 @@ function findingMembers({entry: example, metric, members, advice, rank, differin
 
 /** @param {Finding} finding @returns {HTMLElement} */
 function findingExample({entry, metric}) {
-  const {detail, measured, modelled} = entry.verdicts[metric];
+  const {detail} = entry.verdicts[metric];
+  const [measured, modelled] = bothSides(entry.verdicts[metric]);
   return make('p', {}, `For example, the ${metric} of `, formLink(entry),
-    detail && ` (${detail})`, ` measures ${figure(measured)}, and the model has ${figure(modelled)}.`);
+    metric === 'ports' ? `, ${PORTS_UNIT},` : detail && ` (${detail})`, ` measures ${measured}, and the model has ${modelled}.`);
 }
 
 /** The page holds these for the first findings, and for the others the commands that write them. @param {Finding} finding @param {Model} model @returns {Child[]} */
@@ -50,10 +51,12 @@ function findingTexts({rank, entry}, model) {
   const remark = (text) => make('p', {class: 'faint'}, text);
   return [
     evidence?.records.trim() && copyable('Patch, as TableGen', evidence.records.trimStart(), false,
-      remark('These records belong in the model, in place of any of the same name and any InstRW for their opcodes.')),
+      remark(entry ? 'These records belong in the model, in place of any of the same name and any InstRW for their opcodes.' :
+        'The model has this figure already: change its value.')),
     copyable('Command for the whole patch', `opsweep export --to llvm-patch ${chosen} --llvm-src DIR`, !evidence?.records.trim(),
       remark('It edits the sources in DIR where they are wrong, and writes a diff.')),
-    reproducer && copyable('Reproducer, in C', reproducer, false),
+    entry ? reproducer && copyable('Reproducer, in C', reproducer, false) :
+      copyable('Command that measures it again', 'opsweep core --again', false),
     evidence ? copyable('Issue text, in Markdown', evidence.issue, false) :
       copyable(`Command for the issue text${entry ? ' and the reproducer' : ''}`, `opsweep compare ${chosen}`, true),
   ].filter(Boolean);

@@ -62,9 +62,10 @@ class List {
     const sentence = this.columns.some((column) => column.kind === 'sentence');
     const lines = !sentence ? 1 : room < 500 ? 4 : 2;
     /** @type {function(Column): string} */
-    const track = ({width, grows}) => (isStacked ? `minmax(0, ${width * (grows ? 1.25 : 1)}fr)` :
+    const track = ({width, grows}) => (isStacked ? `minmax(0, ${width * (grows ? 1.4 : 1)}fr)` :
       grows ? `minmax(${width}px, ${grows}fr)` : `${width}px`);
-    this.rowHeight = (lines + Number(isStacked)) * LINE_HEIGHT + ROW_PADDING;
+    const moreLines = !isStacked ? 0 : this.columns.some((column) => column.kind?.includes('wraps')) ? 1.7 : 1;
+    this.rowHeight = Math.round((lines + moreLines) * LINE_HEIGHT) + ROW_PADDING;
     this.element.classList.toggle('stacked', isStacked);
     this.element.style.cssText = `--lines: ${lines}; --row-height: ${this.rowHeight}px; ` +
       `--columns: ${this.columns.slice(Number(isStacked)).map(track).join(' ')}`;

@@ -28,7 +28,8 @@ function drawHeader(subject) {
   const {cpu, model} = subject;
   byId('tabs').replaceChildren(...Object.entries(VIEWS).filter(([, view]) => view.exists(subject)).map(([tab, view]) =>
     make('button', {'aria-current': tab === state.tab, 'data-key': `tab ${tab}`,
-      'onclick': () => go({tab, sort: '', finding: '', form: '', fact: '', only: ''})}, view.title)));
+      'onclick': () => go({tab, sort: '', finding: '', form: '', fact: '', only: '',
+        query: (tab === 'core') === (state.tab === 'core') ? state.query : ''})}, view.title)));
   byId('machine').textContent = [`${cpu.name} (${cpu.uarch})`, cpu.microcode && `microcode ${cpu.microcode}`,
     cpu.host, `${cpu.meter} meter`, cpu.checkError != null && `self-check error ${cpu.checkError.toFixed(1)}%`,
     cpu.date].filter(Boolean).join(' · ');

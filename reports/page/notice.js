@@ -41,5 +41,7 @@ function explainAbsence(subject, found, filters, view) {
       link('Clear the search', {query: ''}));
   }
   const forms = wanted.length > 0 ? wanted : [...found.keys()];
-  return make('p', {}, state.tab === 'findings' ? 'No finding is about ' : 'No ports are known for ', nameSome(forms), '.');
+  const opening = (form) => (state.tab === 'findings' ? 'No finding is about ' :
+    readingOf(form, 'ports').text === 'none' ? 'No port is used by ' : 'No ports are known for ');
+  return [...groupBy(forms, opening)].map(([text, group]) => make('p', {}, text, nameSome(group), '.'));
 }

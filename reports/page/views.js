@@ -43,7 +43,7 @@ function formsView(subject, found, filters) {
     tone: (form) => {
       const {status} = readingOf(form, name);
       const differs = ['uops', 'ports'].includes(name) && verdictOf(model, form, name)?.verdict === 'differs';
-      return status !== 'ok' ? status : differs ? 'differs' : null;
+      return status !== 'ok' ? status : differs ? 'disputed' : null;
     }});
   const status = (form) => (filters.baseline ? changeOf(form, subject, filters) : form.status);
   return {
@@ -52,18 +52,19 @@ function formsView(subject, found, filters) {
     columns: [
       FORM_COLUMN,
       {title: 'ISA set', width: 66, grows: 1, spare: 4, value: (form) => form.isa},
-      measured('latency', 'latencyMax', {width: 108, about: 'Cycles, over the pairs of operands'}),
+      measured('latency', 'latencyMax', {width: 108, about: `Cycles, over the pairs of operands. ${LEFT_OUT_OF_RANGE}`}),
       modelled('latency', 'LLVM lat'),
       measured('throughput', 'throughput', {width: 98, about: 'Cycles for each instruction'}),
       modelled('throughput', 'LLVM tp'),
       measured('uops', 'uops', {width: 52, spare: 1, about: 'Dispatch slots'}),
-      measured('ports', 'ports', {width: 100, grows: 2, kind: 'name', about: 'Uops, and the ports that each can use'}),
+      measured('ports', 'ports', {width: 100, grows: 2, kind: 'name wraps', about: 'Uops, and the ports that each can use'}),
       {title: filters.baseline ? 'change' : 'status', width: 70, spare: filters.baseline ? 0 : 2, value: status, tone: status,
         hint: whyStatus},
     ].filter(Boolean),
     legend: [make('span', {}, 'Latency and throughput are in cycles. Choose a row for the reason behind a ? or a colour.'),
       swatch('unstable', model ? 'unstable, or uncertain' : 'unstable'),
-      swatch('failed', model ? 'failed, or differs from LLVM' : 'failed'), model && swatch('agrees', 'agrees with LLVM')],
+      swatch('failed', model ? 'failed, or LLVM is wrong' : 'failed'),
+      model && [swatch('agrees', 'LLVM agrees'), make('span', {class: 'disputed'}, 'LLVM has others')]],
     choiceOf: (form) => ({form: form.name}),
     panel: (rows) => formPanel(subject, rows),
   };
@@ -75,7 +76,7 @@ function formsView(subject, found, filters) {
  */
 function findingsView(subject, found, filters) {
   const {model} = subject;
-  const wanted = nearest(found, WHOLE);
+  const wanted = /\S[ _]\S/.test(state.query) ? nearest(found, WHOLE) : [];
   const forms = applyFilters(wanted.length > 0 ? wanted : [...found.keys()], subject, filters);
   const names = new Set(forms.map((form) => form.name));
   const hasWords = !filters.metric && !filters.isa && nearest(found, NAMED).length === 0 ? textFilter(state.query) : () => false;
@@ -121,7 +122,7 @@ function portsView(subject, found, filters) {
   linkPressure(subject.cpu);
   const forms = applyFilters([...found.keys()], subject, filters).filter((form) => form.pressure.size > 0);
   const patterns = groupBy(forms, (form) => form.ports);
-  const plainest = (group) => (state.query ? group[0] : group.reduce((best, form) => (form.name.length < best.name.length ? form : best)));
+  const plainest = (group) => (state.query ? group[0] : group.reduce((best, form) => (obscurity(form.name) < obscurity(best.name) ? form : best)));
   /** @type {Column[]} */
   const heats = subject.cpu.ports.map((port) => ({
     title: port, width: 32, grows: 1, kind: 'heat', value: (form) => form.pressure.get(port),
@@ -142,7 +143,7 @@ function portsView(subject, found, filters) {
     ...common,
     noun: 'pattern',
     rows: [...patterns.values()].sort((a, b) => (state.query ? 0 : b.length - a.length)).map(plainest),
-    columns: [{...first, title: 'example'},
+    columns: [{...first, title: 'example', hint: (form) => form.ports},
       {title: 'forms', width: 62, kind: 'number', spare: 1, value: size, text: (form) => String(size(form))}, ...heats],
     panel: (rows) => {
       const chosen = state.form ? forms.find((form) => form.name === state.form) : rows[0];

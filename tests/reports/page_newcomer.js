@@ -54,6 +54,11 @@ function askWhy() {
   press('#notice a', 'Clear');
   const hasUnits = text('#legend').includes('in cycles') && count('#legend .unstable') === 1;
   press('#tabs button', 'Port');
+  enter('query', 'mov r64, r64');
+  seen.push(`no port: ${text('#notice')}`);
+  press('#tabs button', 'Core');
+  seen.push(`facts: ${text('#count')}`);
+  press('#tabs button', 'Port');
   return [...seen, `legends: ${hasUnits} ${count('#legend .heat') > 2}`];
 }
 

@@ -11,6 +11,9 @@ async function drive() {
   const seen = [`in sight: ${headings.filter((title) => ['throughput', 'ports'].includes(title)).join(' ')}`];
   press('.body .row', 'imul r64');
   seen.push(`panel in sight: ${document.querySelector('#detail h2').getBoundingClientRect().bottom < innerHeight && scrollY > 0}`);
+  enter('query', 'add r64, m64');
+  const ports = document.querySelector('.body .wraps');
+  seen.push(`whole ports: ${isInSight(ports) && ports.scrollHeight <= ports.clientHeight + 1}`);
   enter('query', '');
   const wide = ['Forms', 'LLVM', 'Port', 'Core'].filter((tab) => {
     press('#tabs button', tab);

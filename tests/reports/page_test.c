@@ -178,6 +178,8 @@ static void answers_a_newcomer(void)
         "skipped: “Not skipped” hides 1 form. Show it; then hlt skipped: privileged\n",
         "no finding: No finding is about imul r64, r64.; then Forms imul r64, r64\n",
         "nothing: No form of this CPU matches “zzz”. Clear the search\n",
+        "no port: No port is used by mov r64, r64.\n",
+        "facts: 2 facts\n",
         "legends: true true\n",
         "cause first: true\n",
         "copied: true true true\n",
@@ -196,7 +198,7 @@ static void answers_a_newcomer(void)
         "cut headings: \n",
     };
     static const char *const on_a_phone[] = {"in sight: throughput ports\n", "sideways: \n",
-                                             "panel in sight: true\n"};
+                                             "whole ports: true\n", "panel in sight: true\n"};
     char *page = create_two_of_each();
     check_lines(browser_drive(page, "tests/reports/page_newcomer.js", 1280), expected,
                 COUNT_OF(expected));

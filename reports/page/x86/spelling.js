@@ -158,6 +158,12 @@ function distanceTo({operands, marks, shape, needsEvex}, name) {
     (isWantedEvex ? 0 : 0.05);
 }
 
+/** Least for the forms that compilers use most. @param {string} name @returns {number} */
+function obscurity(name) {
+  const isEveryday = /^(v|add|sub|mov|cmp|imul|sh[lr] |lea|j|cmov|p(ush|op))/.test(name) && /r32|r64|[xy]mm|rel/.test(name);
+  return mnemonicOf(name).length + name.length / 100 + (isEveryday ? 0 : 100);
+}
+
 /**
  * The names under which an ISA set is listed: its own, that without a width, and its family's.
  * @param {string} isa @returns {string[]}
