@@ -88,7 +88,8 @@ class Scatter {
       const label = power === this.least ? '0' : power < 0 ? `1/${2 ** -power}` : `${2 ** power}${power === 7 ? '+' : ''}`;
       line([power, this.least], [power, this.most]);
       line([this.least, power], [this.most, power]);
-      pen.fillText(label, this.pixel(power, 0)[0], this.canvas.clientHeight - 24);
+      const isCrowded = power === 6 && this.pixel(7, 0)[0] - this.pixel(6, 0)[0] < 30 && this.most === 7;
+      if (!isCrowded) pen.fillText(label, this.pixel(power, 0)[0], this.canvas.clientHeight - 24);
       pen.fillText(label, 30, this.pixel(0, power)[1]);
     }
     pen.strokeStyle = colour('faint');

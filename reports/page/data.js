@@ -21,7 +21,7 @@
  *   agreeing: number, advice: string, cause: string, file: ?string, condition: ?string,
  *   classes: number, entry?: Entry, members: Array<{entry: Entry, metric: string}>}} Finding */
 /** @typedef {{rank: number, issue: string, records: string}} Evidence */
-/** @typedef {{id: number, label: string, mcpu: string, version: string, usage: ?string, note: ?string,
+/** @typedef {{id: number, run: number, label: string, mcpu: string, version: string, usage: ?string, note: ?string,
  *   entries: Map<string, Entry>, findings: Finding[]}} Model */
 
 const METRICS = ['latency', 'throughput', 'uops', 'ports'];

@@ -122,6 +122,17 @@ function modelSection(entry, model) {
   ];
 }
 
+/** @param {Form} form @param {Model} model @param {Model} baseline @returns {Child[]} a sentence for each metric that changed */
+function changeSection(form, model, baseline) {
+  return [...METRICS, ...BEHAVIOURS].map((metric) => {
+    const change = changeIn(form, metric, model, baseline);
+    if (!change) return null;
+    const [[, before], [measured, after]] = [baseline, model].map((one) => bothSides(verdictOf(one, form, metric)));
+    return make('p', {class: change},
+      `${metric}, ${change}: ${baseline.label} had ${before || 'no figure'}, ${model.label} has ${after}, and it measures ${measured}.`);
+  });
+}
+
 /** @param {Form} form @param {?Model} model @returns {Child[]} */
 function formDetail(form, model) {
   const entry = model?.entries.get(form.name);

@@ -67,15 +67,23 @@ function toForm(form) {
   return {...NO_FILTERS, tab: 'forms', sort: '', form: form.name, status: form.status === 'skipped' ? 'all' : ''};
 }
 
+/** @param {Subject} subject @param {Filters} filters @returns {?Model} */
+function baselineOf({cpu}, filters) {
+  return cpu.models.find((other) => String(other.id) === filters.baseline);
+}
+
+/** @param {Form} form @param {string} metric @param {Model} model @param {Model} baseline @returns {?string} fixed or broken */
+function changeIn(form, metric, model, baseline) {
+  const [before, after] = [baseline, model].map((one) => verdictOf(one, form, metric)?.verdict);
+  if (before === 'differs' && after === 'agrees') return 'fixed';
+  return before && before !== 'differs' && after === 'differs' ? 'broken' : null;
+}
+
 /** Whether the model fixed or broke a form. @param {Form} form @param {Subject} subject @param {Filters} filters @returns {?string} */
-function changeOf(form, {cpu, model}, filters) {
-  const baseline = cpu.models.find((other) => String(other.id) === filters.baseline);
-  const changes = (filters.metric ? [filters.metric] : [...METRICS, ...BEHAVIOURS]).map((metric) => {
-    const [before, after] = [baseline, model].map((one) => verdictOf(one, form, metric)?.verdict);
-    if (before === 'differs' && after === 'agrees') return 'fixed';
-    return before && before !== 'differs' && after === 'differs' ? 'broken' : null;
-  });
-  return ['broken', 'fixed'].find((change) => changes.some((other) => other === change)) ?? null;
+function changeOf(form, subject, filters) {
+  const changes = (filters.metric ? [filters.metric] : [...METRICS, ...BEHAVIOURS])
+    .map((metric) => changeIn(form, metric, subject.model, baselineOf(subject, filters)));
+  return ['broken', 'fixed'].find((change) => changes.includes(change)) ?? null;
 }
 
 /** @param {Form[]} forms @param {Subject} subject @param {Filters} filters @returns {Form[]} */

@@ -46,7 +46,7 @@ function findingExample({entry, metric}) {
 function findingTexts({rank, entry}, model) {
   /** @type {?Evidence} */
   const evidence = rowsOf('evidence', model.id).find((row) => row.rank === rank);
-  const chosen = `--model ${shellQuoted(model.label)} --finding ${rank}`;
+  const chosen = `--model ${shellQuoted(model.label)} --run ${model.run} --finding ${rank}`;
   const reproducer = evidence?.issue.match(/^```c\n([^]*)^```$/m)?.[1];
   const remark = (text) => make('p', {class: 'faint'}, text);
   return [
@@ -57,7 +57,7 @@ function findingTexts({rank, entry}, model) {
       remark('It edits the sources in DIR where they are wrong, and writes a diff.')),
     entry ? reproducer && copyable('Reproducer, in C', reproducer, false) :
       copyable('Command that measures it again', 'opsweep core --again', false),
-    evidence ? copyable('Issue text, in Markdown', evidence.issue, false) :
+    evidence ? make('div', {class: 'prose'}, copyable('Issue text, in Markdown', evidence.issue, false)) :
       copyable(`Command for the issue text${entry ? ' and the reproducer' : ''}`, `opsweep compare ${chosen}`, true),
   ].filter(Boolean);
 }

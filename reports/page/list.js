@@ -60,9 +60,9 @@ class List {
     }
     const isStacked = !fits();
     const sentence = this.columns.some((column) => column.kind === 'sentence');
-    const lines = !sentence ? 1 : room < 500 ? 4 : 2;
+    const lines = !sentence ? 1 : room < 500 ? 6 : room < 1200 ? 3 : 2;
     /** @type {function(Column): string} */
-    const track = ({width, grows}) => (isStacked ? `minmax(0, ${width * (grows ? 1.4 : 1)}fr)` :
+    const track = ({width, grows}) => (isStacked ? `minmax(0, ${width * (grows ? 1.05 : 1)}fr)` :
       grows ? `minmax(${width}px, ${grows}fr)` : `${width}px`);
     const moreLines = !isStacked ? 0 : this.columns.some((column) => column.kind?.includes('wraps')) ? 1.7 : 1;
     this.rowHeight = Math.round((lines + moreLines) * LINE_HEIGHT) + ROW_PADDING;

@@ -1,6 +1,6 @@
 // Draws the page from its state.
 
-/** @type {{cpus?: Cpu[], list?: List, plots?: Scatter[], view?: View, drawn?: string, firstModel?: number}} */
+/** @type {{cpus?: Cpu[], list?: List, plots?: Scatter[], view?: View, drawn?: string, firstModel?: number, lacksFindings?: boolean}} */
 const page = {};
 
 /** @param {string} id @returns {HTMLInputElement} */
@@ -54,7 +54,8 @@ function drawView(subject) {
   const view = VIEWS[state.tab].build(subject, found, filters);
   const strays = [state.cpu && state.cpu !== String(subject.cpu.id) && 'CPU',
     state.model && state.model !== String(subject.model?.id) && 'model'].filter(Boolean);
-  const notice = [strays.map((kind) => make('p', {}, `The address names a ${kind} that this page does not have.`)),
+  const notice = [page.lacksFindings && make('p', {}, 'This CPU has no findings here: `opsweep compare --html FILE` writes a page with them.'),
+    strays.map((kind) => make('p', {}, `The address names a ${kind} that this page does not have.`)),
     explainAbsence(subject, found, filters, view)];
   page.view = view;
   drawFilters(subject, filters);
@@ -74,9 +75,10 @@ function draw() {
   const subject = currentSubject();
   const prefersDark = matchMedia('(prefers-color-scheme: dark)').matches;
   document.documentElement.dataset.theme = state.theme || (prefersDark ? 'dark' : 'light');
+  page.lacksFindings = state.tab === 'findings' && !subject.model;
   if (!Object.hasOwn(VIEWS, state.tab) || !VIEWS[state.tab].exists(subject)) state.tab = VIEWS.forms.exists(subject) ? 'forms' : 'core';
   // Choosing a row leaves the list where it is.
-  const drawn = JSON.stringify({...state, form: '', finding: '', fact: '', prefersDark});
+  const drawn = JSON.stringify({...state, form: '', finding: '', fact: '', prefersDark, lacksFindings: page.lacksFindings});
   const wasInPanel = ['detail', 'notice'].some((id) => byId(id).contains(document.activeElement));
   if (drawn !== page.drawn) {
     keepingFocus(() => {
@@ -102,7 +104,7 @@ function choose(choice) {
 function listen() {
   const unchosen = {form: '', finding: '', fact: ''};
   for (const id of Object.keys(CONTROLS)) control(id).oninput = () => go({[id]: control(id).value, ...unchosen});
-  control('query').oninput = () => go({query: control('query').value, ...unchosen}, 'typing');
+  control('query').oninput = () => go({query: control('query').value, sort: '', ...unchosen}, 'typing');
   control('query').onkeydown = (event) => page.list.step(event);
   // A form's name means the same everywhere, and a finding's rank or a group's key does not.
   control('cpu').oninput = () => go({cpu: control('cpu').value, model: '', finding: '', only: ''});

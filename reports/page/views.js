@@ -8,7 +8,7 @@
  */
 
 /** @type {Column} */
-const FORM_COLUMN = {title: 'form', width: 220, grows: 3, kind: 'name', value: (form) => form.name};
+const FORM_COLUMN = {title: 'form', width: 190, grows: 3, kind: 'name', value: (form) => form.name};
 
 /** @param {...Child} text @returns {HTMLElement} */
 function absence(...text) {
@@ -17,16 +17,16 @@ function absence(...text) {
 
 /**
  * The panel for the form that the address names, or else the first row.
- * @param {Subject} subject @param {Form[]} rows @returns {[?Form, Child]}
+ * @param {Subject} subject @param {Form[]} rows @param {?Model} [baseline] @returns {[?Form, Child]}
  */
-function formPanel({cpu, model}, rows) {
+function formPanel({cpu, model}, rows, baseline) {
   const form = state.form ? cpu.forms.find((other) => other.name === state.form) : rows[0];
   if (!form) {
     return [null, state.form && absence(`This CPU has no form “${state.form}”. `,
       link('Search for it', {...NO_FILTERS, query: state.form, form: ''}))];
   }
   return [form, [!rows.includes(form) && absence('This view has no row for it. ', link('Show it among all forms', toForm(form))),
-    formDetail(form, model)]];
+    baseline && changeSection(form, model, baseline), formDetail(form, model)]];
 }
 
 /** @param {Subject} subject @param {Map<Form, number>} found @param {Filters} filters @returns {View} */
@@ -57,16 +57,17 @@ function formsView(subject, found, filters) {
       measured('throughput', 'throughput', {width: 98, about: 'Cycles for each instruction'}),
       modelled('throughput', 'LLVM tp'),
       measured('uops', 'uops', {width: 52, spare: 1, about: 'Dispatch slots'}),
-      measured('ports', 'ports', {width: 100, grows: 2, kind: 'name wraps', about: 'Uops, and the ports that each can use'}),
+      measured('ports', 'ports', {width: 130, grows: 3, kind: 'name wraps', about: 'Uops, and the ports that each can use'}),
       {title: filters.baseline ? 'change' : 'status', width: 70, spare: filters.baseline ? 0 : 2, value: status, tone: status,
         hint: whyStatus},
     ].filter(Boolean),
     legend: [make('span', {}, 'Latency and throughput are in cycles. Choose a row for the reason behind a ? or a colour.'),
       swatch('unstable', model ? 'unstable, or uncertain' : 'unstable'),
       swatch('failed', model ? 'failed, or LLVM is wrong' : 'failed'),
-      model && [swatch('agrees', 'LLVM agrees'), make('span', {class: 'disputed'}, 'LLVM has others')]],
+      model && [swatch('agrees', 'LLVM agrees'), make('span', {class: 'disputed'}, 'LLVM has others')],
+      Boolean(filters.baseline) && [swatch('fixed', 'fixed: only the baseline is wrong'), swatch('broken', 'broken: only this model is')]],
     choiceOf: (form) => ({form: form.name}),
-    panel: (rows) => formPanel(subject, rows),
+    panel: (rows) => formPanel(subject, rows, baselineOf(subject, filters)),
   };
 }
 
@@ -89,7 +90,7 @@ function findingsView(subject, found, filters) {
     forms,
     columns: [
       {title: 'rank', width: 50, kind: 'number', value: (row) => row.rank, text: (row) => String(row.rank)},
-      {title: 'cause', width: 240, grows: 6, kind: 'sentence', value: (row) => row.cause.replaceAll('`', '')},
+      {title: 'cause', width: 230, grows: 6, kind: 'sentence', value: (row) => row.cause.replaceAll('`', '')},
       {title: 'cost', width: 58, kind: 'number', spare: 1, about: cost, value: (row) => row.score,
         text: (row) => row.score?.toFixed(3) ?? '–', hint: (row) => (row.score == null ? 'The size of a buffer has no cost' : cost)},
       {title: 'forms', width: 62, kind: 'number', spare: 2, value: (row) => row.differing, text: (row) => String(row.differing || '–')},

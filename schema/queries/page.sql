@@ -78,7 +78,7 @@ SELECT group_concat(form_id), min(form), run_id FROM known GROUP BY run_id, patt
 SELECT port, max(uops) FROM port_pressure WHERE form = ?1 AND run_id = ?2 AND uops > 0.005 GROUP BY port;
 
 -- name: models
-SELECT id, cpu, label, mcpu, llvm_version AS version, usage, note FROM page_models JOIN models USING (id) ORDER BY id;
+SELECT id, cpu, run_id AS run, label, mcpu, llvm_version AS version, usage, note FROM page_models JOIN models USING (id) ORDER BY id;
 
 -- name: resources
 SELECT model_id AS model, name, port FROM model_resources

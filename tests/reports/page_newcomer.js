@@ -71,6 +71,7 @@ function readFinding() {
   for (const title of ['Patch', 'Reproducer', 'Issue']) document.querySelector(`[aria-label^="Copy: ${title}"]`).click();
   const seen = [`cause first: ${text('#detail div > :first-child') === text('.body .sentence')}`,
     `copied: ${/InstRW.*VPMINSD/.test(copied[0])} ${copied[1].startsWith('//') && !copied[1].includes('```')} ${copied[2].startsWith('## ')}`];
+  seen.push(`command: ${all('#detail pre')[1].textContent.replace(/\d+ --llvm.*/, '')}`);
   enter('query', 'dispatch width');
   seen.push(`core fact: ${text('#detail pre').includes('let IssueWidth = 9;')}`);
   enter('query', '');
@@ -116,6 +117,7 @@ function openGroups() {
   press('#only', '');
   enter('baseline', all('#baseline option')[1].value);
   seen.push(`baseline: ${count('.body .fixed') > 0 && count('.body .fixed, .body .broken') === count('.body .row')}`);
+  seen.push(`change: ${/^\w+, (fixed|broken): old had .+, new has .+, and it measures/.test(text('#detail p'))}`);
   enter('isa', 'I86');
   go({form: 'imul r64, r64'});
   enter('cpu', all('#cpu option')[1].value);
@@ -135,6 +137,9 @@ function useKeys() {
   byId('query').focus();
   byId('query').dispatchEvent(new KeyboardEvent('keydown', {key: 'ArrowDown'}));
   seen.push(`arrows: ${text('#detail h2') === text('.body .row:nth-child(2) .name')}, ${document.activeElement.id}`);
+  enter('query', 'add r64, r64');
+  seen.push(`search after sorting: ${text('#detail h2')}, ${count('[aria-sort]')}`);
+  enter('query', '');
   const cut = all('#tabs button').flatMap((_, i) => {
     all('#tabs button')[i].click();
     return [byId('list'), ...all('.head button')].filter((element) => element.scrollWidth > element.clientWidth)
