@@ -126,9 +126,10 @@ void census_add_text(struct census *census, struct bytes code, bool is_cut)
             straight_from = end;
         if (!is_skipped)
             *ARRAY_PUSH(&seen) = (struct sighting){offset, find_entry(census, &next, code)};
+        if (category != ZYDIS_CATEGORY_COND_BR)
+            continue;
         int64_t target = (int64_t)end + next.raw.imm[0].value.s;
-        if (category == ZYDIS_CATEGORY_COND_BR && target >= (int64_t)straight_from &&
-            target < (int64_t)offset)
+        if (target >= (int64_t)straight_from && target < (int64_t)offset)
             mark_loop(&seen, (size_t)target);
     }
     ARRAY_EACH(sighting, &seen)
