@@ -77,11 +77,11 @@ static void registers_and_set_up_take_effect(void)
 
 static void every_register_may_be_overwritten(void)
 {
-    MEASURE("--db", "a.db",
-            ".irp r, rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15\n"
-            "mov \\r, 5\n.endr",
-            "# LLVM-EXEGESIS-LOOP-REGISTER R9\nnop",
-            "# LLVM-EXEGESIS-LOOP-REGISTER R9\nmov r9d, 5");
+    MEASURE(
+        "--db", "a.db",
+        (".irp r, rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15\n"
+         "mov \\r, 5\n.endr"),
+        "# LLVM-EXEGESIS-LOOP-REGISTER R9\nnop", "# LLVM-EXEGESIS-LOOP-REGISTER R9\nmov r9d, 5");
     CHECK_TEXT(test_sql("a.db", "SELECT loop_register FROM snippets ORDER BY job_id"), "\n9\n15");
 }
 

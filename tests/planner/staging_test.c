@@ -64,8 +64,8 @@ static void loops_of_every_shape_run_in_place(void)
         "1: inc rdi; cmp byte ptr [rdi], 0; jne 1b",
         "1: add rax, [rdi+8]; mov rdi, [rdi]; test rdi, rdi; jnz 1b",
         "1: mov eax, [rdi]; mov [rsi], eax; add rdi, 4; sub rsi, 4; cmp rdi, rsi; jb 1b",
-        "1: comisd xmm0, [rdi+rbx*8]; ja 2f; inc rbx; cmp rbx, rsi; jne 1b; jmp 3f; .nops 8\n"
-        "2: call rdx; inc rbx; cmp rbx, rsi; jne 1b; 3:",
+        ("1: comisd xmm0, [rdi+rbx*8]; ja 2f; inc rbx; cmp rbx, rsi; jne 1b; jmp 3f; .nops 8\n"
+         "2: call rdx; inc rbx; cmp rbx, rsi; jne 1b; 3:"),
         "1: imul rax, rax; loop 1b"};
     TABLE_EACH(loop, loops) {
         const struct user_snippet *snippet = stage(*loop);

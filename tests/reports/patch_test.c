@@ -28,7 +28,7 @@ static bool create(void)
         return false;
     }
     test_run((const char *[]){"cp", "-r", "--no-preserve=mode",
-                              SOURCE_DIRECTORY "/tests/reports/backend", "tree", NULL},
+                              (SOURCE_DIRECTORY "/tests/reports/backend"), "tree", NULL},
              "");
     test_run((const char *[]){"cp", SOURCE_DIRECTORY "/tests/reports/patched.td", MODEL, NULL}, "");
     given_create(DB);
