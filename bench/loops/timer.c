@@ -17,7 +17,7 @@ enum {
     LONGEST_BUFFER = 16384,
     LONGEST_KERNEL = 8192,
     SAMPLES = 101,
-    ROUNDS = 7,
+    ROUNDS = 3,
     CALLS = 32,
     CHAIN = 8000,
 };
@@ -57,12 +57,19 @@ static const struct kernel {
     {KERNEL(xorshift), 1024, {"zeros 8", "n"}},
 };
 
-/* Buffers at one offset in their pages would make loads wait for unrelated stores. */
-static _Alignas(4096) union {
-    uint8_t bytes[LONGEST_BUFFER + 1344];
+union buffer {
+    uint8_t bytes[LONGEST_BUFFER];
     float floats[LONGEST_BUFFER / sizeof(float)];
     double doubles[LONGEST_BUFFER / sizeof(double)];
-} buffers[ARGUMENTS];
+};
+
+/* Their offsets in a page can change a kernel's time by a tenth, so they are those of opsweep. */
+static union buffer *buffer_of(size_t argument)
+{
+    static _Alignas(4096) uint8_t memory[ARGUMENTS][LONGEST_BUFFER + 4096];
+    static const size_t offsets[ARGUMENTS] = {0, 2048, 1024, 3072};
+    return (union buffer *)&memory[argument][offsets[argument]];
+}
 
 static const struct kernel *current;
 static uint64_t values[ARGUMENTS];
@@ -81,11 +88,11 @@ static void fill_buffers(void)
         size_t size = buffer_size(current->arguments[i]);
         for (size_t at = 0; at < size; at++) {
             if (content == 'f' && at < size / sizeof(float))
-                buffers[i].floats[at] = (float)(0.5 + 1.5 * drand48());
+                buffer_of(i)->floats[at] = (float)(0.5 + 1.5 * drand48());
             else if (content == 'd' && at < size / sizeof(double))
-                buffers[i].doubles[at] = 0.5 + 1.5 * drand48();
+                buffer_of(i)->doubles[at] = 0.5 + 1.5 * drand48();
             else if (content == 'r' || content == 'z')
-                buffers[i].bytes[at] = content == 'r' ? (uint8_t)(lrand48() >> 8) : 0;
+                buffer_of(i)->bytes[at] = content == 'r' ? (uint8_t)(lrand48() >> 8) : 0;
         }
     }
 }
@@ -94,7 +101,7 @@ static void set_count(size_t n)
 {
     for (size_t i = 0; i < ARGUMENTS && current->arguments[i]; i++) {
         const char *argument = current->arguments[i];
-        values[i] = buffer_size(argument) ? (uint64_t)&buffers[i]
+        values[i] = buffer_size(argument) ? (uint64_t)buffer_of(i)
                     : *argument == 'n'    ? n
                                           : strtoul(argument, NULL, 10);
     }
