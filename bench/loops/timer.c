@@ -107,9 +107,17 @@ static void set_count(size_t n)
     }
 }
 
-static void call(void)
+/* The arguments stay in registers, since a load could have to wait for the last call's stores. */
+__attribute__((noinline)) static void call(int times, bool apart)
 {
-    ((any_kernel *)current->function)(values[0], values[1], values[2], values[3], 1);
+    any_kernel *function = (any_kernel *)current->function;
+    const uint64_t first = values[0], second = values[1], third = values[2], fourth = values[3];
+    for (; times > 0 && apart; times--) {
+        function(first, second, third, fourth, 1);
+        _mm_lfence();
+    }
+    for (; times > 0; times--)
+        function(first, second, third, fourth, 1);
 }
 
 static double ticks(void)
@@ -156,14 +164,9 @@ static double time_call(size_t n, bool apart)
     for (int i = 0; i < SAMPLES; i++) {
         if (i == 0 || current->branches_on_data)
             fill_buffers();
-        for (int warming = 1; warming < calls / 8; warming++)
-            call();
+        call(calls / 8, apart);
         double start = ticks();
-        for (int made = 0; made < calls; made++) {
-            call();
-            if (apart)
-                _mm_lfence();
-        }
+        call(calls, apart);
         double taken = ticks() - start - overhead;
         samples[i] = taken / calls / ticks_per_cycle(overhead);
     }
@@ -186,7 +189,7 @@ static void count_visits(size_t n, long *counts)
     const uint64_t trap_flag = 0x100;
     set_count(n);
     __writeeflags(__readeflags() | trap_flag);
-    call();
+    call(1, false);
     __writeeflags(__readeflags() & ~trap_flag);
     for (size_t i = 0; i < LONGEST_KERNEL; i++) {
         counts[i] = visits[i];
