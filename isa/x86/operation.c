@@ -1,6 +1,7 @@
 #include "isa/x86/operation.h"
 
 #include "isa/x86/zydis.h"
+#include "support/text.h"
 
 #include <string.h>
 
@@ -157,20 +158,15 @@ static enum action action_of(const ZydisDecodedInstruction *instruction)
     }
 }
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 /* What the names of vector instructions say, and the decoder does not. */
 static void read_name(struct operation *operation, const ZydisDecodedInstruction *instruction)
 {
     const char *name = ZydisMnemonicGetString(instruction->mnemonic);
     name += *name == 'v';
-    bool is_aligned_move =
-        starts_with(name, "mova") || starts_with(name, "movdqa") || starts_with(name, "movnt");
-    bool is_unaligned_move =
-        starts_with(name, "movu") || starts_with(name, "movdqu") || starts_with(name, "lddqu");
+    bool is_aligned_move = text_starts_with(name, "mova") || text_starts_with(name, "movdqa") ||
+                           text_starts_with(name, "movnt");
+    bool is_unaligned_move = text_starts_with(name, "movu") || text_starts_with(name, "movdqu") ||
+                             text_starts_with(name, "lddqu");
     bool is_legacy = instruction->encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY;
     operation->gathers_signs = strstr(name, "movmsk") || strstr(name, "stri");
     operation->is_pure_move = is_aligned_move || is_unaligned_move;

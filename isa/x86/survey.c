@@ -106,7 +106,7 @@ static bool needs_more_bytes(struct bytes code)
     return zydis_decode(&decoded, (struct bytes){padded, sizeof padded});
 }
 
-void survey_add(struct survey *survey, struct bytes code, reference_sites *sites)
+void survey_add(struct survey *survey, struct bytes code)
 {
     for (size_t offset = 0; offset < code.size;) {
         struct bytes rest = {code.data + offset, code.size - offset};
@@ -118,8 +118,6 @@ void survey_add(struct survey *survey, struct bytes code, reference_sites *sites
             return;
         }
         add_instruction(survey, &decoded, rest);
-        if (sites)
-            add_sites(sites, &decoded, offset);
         offset += decoded.instruction.length;
     }
 }

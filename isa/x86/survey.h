@@ -40,7 +40,7 @@ struct reference_site {
 
 typedef ARRAY(struct reference_site) reference_sites;
 
-/* Adds what the code uses. `sites` may be NULL. */
-void survey_add(struct survey *survey, struct bytes code, reference_sites *sites);
-/* The sites alone, which is far quicker. */
+/* Adds what the code uses. */
+void survey_add(struct survey *survey, struct bytes code);
+/* Adds its relative operands, up to the first bytes that are no instruction. */
 void survey_find_sites(struct bytes code, reference_sites *sites);

@@ -18,13 +18,13 @@ enum {
     NOTABLE_SHARE = 20, /* one instruction in so many */
 };
 
-uint32_t copies_wanted(const struct stage *stage, uint32_t instructions)
+uint32_t copies_wanted(const struct stage *stage, uint32_t instructions, size_t size)
 {
     uint32_t asked = stage->request->loop_instructions;
     instructions = MAX(instructions, 1);
     uint32_t copies =
         asked ? howmany(asked, instructions) : MAX(LOOP_INSTRUCTIONS / instructions, 1);
-    return MIN(copies, (uint32_t)(USER_MAX_LOOP / stage->body.code.size));
+    return MIN(copies, (uint32_t)(USER_MAX_LOOP / size));
 }
 
 /* A chase through links that the user has laid goes where they lead, in or out of the cache. */

@@ -4,8 +4,8 @@
 
 #include "planner/user/x86/stage.h"
 
-/* How many copies of so many instructions the job's loop should have. */
-uint32_t copies_wanted(const struct stage *stage, uint32_t instructions);
+/* How many copies of so many instructions and bytes the job's loop should have. */
+uint32_t copies_wanted(const struct stage *stage, uint32_t instructions, size_t size);
 /* Rehearses until it knows how many passes may go by before the walkers are wound back. Returns
  * that number, and leaves the walkers in the stage. */
 uint32_t copies_rehearse(struct stage *stage, uint32_t wanted);

@@ -16,7 +16,8 @@ bool loop_is_function(const struct image *image, const struct piece *piece, bool
 {
     struct survey survey = {0};
     reference_sites sites = {0};
-    survey_add(&survey, bytes_of(image, piece), &sites);
+    survey_add(&survey, bytes_of(image, piece));
+    survey_find_sites(bytes_of(image, piece), &sites);
     bool goes_on = false;
     ARRAY_EACH(site, &sites)
         goes_on |= site->target == (int64_t)piece->size;
@@ -38,7 +39,8 @@ static bool build_straight(struct stage *stage, struct error *error)
     struct user_snippet *snippet = stage->snippet;
     /* A rehearsal has been made by now if the code has loops, whose passes all count. */
     uint32_t wanted = copies_wanted(
-        stage, MAX(snippet->instructions, (uint32_t)stage->rehearsal.trace.steps.count));
+        stage, MAX(snippet->instructions, (uint32_t)stage->rehearsal.trace.steps.count),
+        stage->body.code.size);
     if (stage->body.closes_loop)
         user_snippet_add_note(snippet, "its last branch goes on to the next copy");
     if (stage->body.leaves)
@@ -130,12 +132,12 @@ static bool build_as_written(struct stage *stage, bool may_loop, struct error *e
 static bool build(struct stage *stage, struct error *error)
 {
     const struct loop_request *request = stage->request;
-    survey_add(&stage->survey, bytes_of(request->image, &request->body), NULL);
+    survey_add(&stage->survey, bytes_of(request->image, &request->body));
     if (request->body.kind == CODE_BYTES && stage->survey.is_cut_short)
         return error_set(error, "the bytes end in the middle of an instruction");
     stage->snippet->instructions = stage->survey.instructions;
     bool may_loop = stage->survey.branches && !request->start->flushes_subnormals;
-    survey_add(&stage->survey, bytes_of(request->image, &request->setup), NULL);
+    survey_add(&stage->survey, bytes_of(request->image, &request->setup));
     template_add_piece(&stage->setup, request, &request->setup);
     if (request->loop_head)
         return build_loop_at(stage, request->loop_head, error);

@@ -114,9 +114,7 @@ static void straighten(struct stage *stage, const struct flow_loop *loop)
 static bool build_from_copies(struct stage *stage, const struct flow_loop *loop)
 {
     uint32_t instructions = (uint32_t)loop->members.count;
-    buffer_append(&stage->body.code, stage->snippet->original.data, stage->snippet->original.size);
-    uint32_t wanted = copies_wanted(stage, instructions);
-    buffer_clear(&stage->body.code);
+    uint32_t wanted = copies_wanted(stage, instructions, stage->snippet->original.size);
     uint32_t period = copies_rehearse(stage, wanted);
     straighten(stage, loop);
     if (!stage->request->loop_instructions && !stage->start.code_address)

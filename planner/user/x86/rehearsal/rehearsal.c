@@ -61,14 +61,9 @@ void rehearsal_open(struct rehearsal *rehearsal, const struct script *script)
         casting_assign(casting, RDX, ROLE_ZERO);
 }
 
-static struct bytes key_of(const uint64_t *address)
-{
-    return (struct bytes){(const uint8_t *)address, sizeof *address};
-}
-
 struct scene *rehearsal_scene_at(const struct rehearsal *rehearsal, uint64_t address)
 {
-    const uint32_t *position = lookup_find(&rehearsal->scene_positions, key_of(&address));
+    const uint32_t *position = lookup_find(&rehearsal->scene_positions, address_key(&address));
     return position ? &rehearsal->scenes.items[*position] : NULL;
 }
 
@@ -88,7 +83,8 @@ static struct bytes fetch(const struct script *script, uint64_t address)
 
 static struct scene *add_scene(struct rehearsal *rehearsal, uint64_t address)
 {
-    lookup_add(&rehearsal->scene_positions, key_of(&address), (uint32_t)rehearsal->scenes.count);
+    lookup_add(&rehearsal->scene_positions, address_key(&address),
+               (uint32_t)rehearsal->scenes.count);
     struct scene *scene = ARRAY_PUSH(&rehearsal->scenes);
     *scene = (struct scene){.cue = {.address = address, .origin = NO_ORIGIN}, .next = -1};
     struct operation *operation = &scene->cue.operation;

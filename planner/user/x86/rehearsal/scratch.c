@@ -13,15 +13,10 @@ enum {
     KEY_PAGE = 2,
 };
 
-static struct bytes key_of(const uint64_t *key)
-{
-    return (struct bytes){(const uint8_t *)key, sizeof *key};
-}
-
 struct page *scratch_find_page(const struct scratch *scratch, uint64_t address)
 {
     uint64_t key = address - address % STATE_PAGE + KEY_PAGE;
-    const uint32_t *position = lookup_find(&scratch->places, key_of(&key));
+    const uint32_t *position = lookup_find(&scratch->places, address_key(&key));
     return position ? &scratch->pages.items[*position] : NULL;
 }
 
@@ -31,7 +26,7 @@ static struct page *page_at(struct scratch *scratch, uint64_t address)
     if (page)
         return page;
     uint64_t key = address - address % STATE_PAGE + KEY_PAGE;
-    lookup_add(&scratch->places, key_of(&key), (uint32_t)scratch->pages.count);
+    lookup_add(&scratch->places, address_key(&key), (uint32_t)scratch->pages.count);
     page = ARRAY_PUSH(&scratch->pages);
     *page = (struct page){key - KEY_PAGE};
     return page;
@@ -40,7 +35,7 @@ static struct page *page_at(struct scratch *scratch, uint64_t address)
 struct word *scratch_find(const struct scratch *scratch, uint64_t address)
 {
     uint64_t key = address - address % WORD;
-    const uint32_t *position = lookup_find(&scratch->places, key_of(&key));
+    const uint32_t *position = lookup_find(&scratch->places, address_key(&key));
     return position ? &scratch->words.items[*position] : NULL;
 }
 
@@ -48,9 +43,9 @@ static void count_line(struct scratch *scratch, struct word *word)
 {
     uint64_t line = word->address - word->address % LINE + KEY_LINE;
     word->is_counted = true;
-    if (lookup_find(&scratch->places, key_of(&line)))
+    if (lookup_find(&scratch->places, address_key(&line)))
         return;
-    lookup_add(&scratch->places, key_of(&line), 0);
+    lookup_add(&scratch->places, address_key(&line), 0);
     uint32_t in_set = ++scratch->set_lines[word->address / LINE % CACHE_SETS];
     scratch->fullest_set = MAX(scratch->fullest_set, in_set);
     scratch->line_count++;
@@ -63,7 +58,7 @@ static struct word *word_at(struct scratch *scratch, uint64_t address)
 {
     struct word *word = scratch_find(scratch, address);
     if (!word) {
-        lookup_add(&scratch->places, key_of(&address), (uint32_t)scratch->words.count);
+        lookup_add(&scratch->places, address_key(&address), (uint32_t)scratch->words.count);
         word = ARRAY_PUSH(&scratch->words);
         *word = (struct word){.address = address, .now = datum_of(0), .reader = NO_ORIGIN};
     }

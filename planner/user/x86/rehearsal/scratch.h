@@ -58,6 +58,12 @@ struct scratch {
     bool is_in_passes, has_stores, has_stores_to_image;
 };
 
+/* An address as the key of a lookup. */
+static inline struct bytes address_key(const uint64_t *address)
+{
+    return (struct bytes){(const uint8_t *)address, sizeof *address};
+}
+
 /* `lane` is as for casting_texture. A value wider than eight bytes is known by its first eight. */
 struct datum scratch_load(struct scratch *scratch, uint64_t address, unsigned bytes, unsigned lane,
                           int origin);
