@@ -85,6 +85,13 @@ static void a_loop_of_any_shape_takes_what_its_chain_does(void)
     }
 }
 
+/* The terminator is still in a register when the next trip begins. */
+static void what_ended_one_trip_does_not_end_the_next(void)
+{
+    MEASURE("mov eax, 49; 1: cmp al, 123; je 2f; imul r10, r10; movzx eax, byte ptr [rdi]\n"
+            "inc rdi; jmp 1b; 2:");
+}
+
 static void a_long_counted_loop_is_run_once_at_a_time(void)
 {
     double cycles = MEASURE("mov ecx, 3000000; 1: imul rbx, rbx; dec ecx; jnz 1b");
@@ -155,6 +162,7 @@ const struct test tests[] = {
     TEST(buffers_hold_what_was_asked_for),
     TEST(a_function_gets_its_arguments_anew),
     TEST(a_loop_of_any_shape_takes_what_its_chain_does),
+    TEST(what_ended_one_trip_does_not_end_the_next),
     TEST(a_long_counted_loop_is_run_once_at_a_time),
     TEST(the_way_to_a_loop_sets_it_up),
     TEST(random_branches_are_mispredicted),
